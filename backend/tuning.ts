@@ -10,6 +10,8 @@ export interface Tuning {
   readonly maxSegmentBytes: number;
   /** Decoded postings, positions and columns, over all collections. */
   readonly cacheBytes: number;
+  /** Quantized vectors, over all collections. Those that do not fit are read from their files by each search. */
+  readonly vectorBytes: number;
   /** After this long without a write, a collection is flushed and merged into fewer segments. */
   readonly idleMs: number;
 }
@@ -19,5 +21,6 @@ export const DEFAULT_TUNING: Tuning = {
   mergeFactor: 4,
   maxSegmentBytes: 128 * MIB,
   cacheBytes: 128 * MIB,
+  vectorBytes: 1024 * MIB,
   idleMs: 2000,
 };

@@ -5,10 +5,13 @@ import { checkId } from "./ids.ts";
 import { isJsonObject, type JsonObject, parseWithNumbersAsText } from "./json-text.ts";
 import { checkDocumentSize, LIMITS } from "./limits.ts";
 import { type Field, isNumeric, type Schema } from "./schema.ts";
+import { checkVector, type VectorSpace } from "./vectors.ts";
 
 const FEW_FIELDS = 16;
 /** Finds every number that could parse to an integer with another spelling, as 2.0, 1e3 and -0 do. */
 const NOT_A_PLAIN_INTEGER = /[:,[]\s*(?:-0|-?\d+[.eE][\d.eE+-]+)\s*[,\]}]/;
+/** The same for ids alone, so that a document full of fractions, as a vector is, need not be parsed twice. */
+const NOT_A_PLAIN_INTEGER_ID = /"(?:i|\\u0069)(?:d|\\u0064)"\s*:\s*(?:-0|-?\d+[.eE])/;
 
 /** A document's JSON, read as typed field values. The text itself is what gets stored. */
 export class ParsedDocument {
@@ -40,7 +43,7 @@ export class ParsedDocument {
   id(): string {
     const { id } = this.#root;
     if (typeof id === "string") return checkId(id);
-    if (this.#spellsItself(id)) return String(id);
+    if (Number.isSafeInteger(id) && !NOT_A_PLAIN_INTEGER_ID.test(this.#json)) return String(id);
     if (id === undefined || id === null) throw invalid('the document has no "id"');
     const spelled = typeof id === "number" ? String(this.#withNumbersAsText().id) : quote(id);
     // Data frames write a column of integers as 7.0 once it has had a gap in it.
@@ -72,9 +75,22 @@ export class ParsedDocument {
     });
   }
 
+  /** The value of a vector field, if it has one. */
+  vector(field: Field): Float32Array | undefined {
+    const values: unknown[] = [];
+    collectValues(this.#root, field.name, values, keepWhole);
+    const owner = `field ${quote(field.name)}`;
+    if (values.length > 1) throw invalid(`${owner} expects one vector, not ${values.length}`);
+    return values.length === 0 ? undefined : checkVector(values[0], field.space as VectorSpace, owner);
+  }
+
   /** Throws unless every value suits its field. */
   check(schema: Schema): void {
     for (const field of this.fieldsIn(schema)) {
+      if (field.space) {
+        this.vector(field);
+        continue;
+      }
       const { length } = isNumeric(field) ? this.numbers(field) : this.strings(field);
       if (length > LIMITS.valuesPerField) {
         throw invalid(`field ${quote(field.name)} has ${length} values; the limit is ${LIMITS.valuesPerField}`);
@@ -133,14 +149,14 @@ function exceedsDepth(value: unknown, depth: number): boolean {
 }
 
 /** Gathers the values at `path`, whose dots may be part of a key or lead into nested objects and lists. */
-function collectValues(holder: unknown, path: string, values: unknown[]): void {
+function collectValues(holder: unknown, path: string, values: unknown[], take = flatten): void {
   if (Array.isArray(holder)) {
-    for (const item of holder) collectValues(item, path, values);
+    for (const item of holder) collectValues(item, path, values, take);
   } else if (isJsonObject(holder)) {
-    if (Object.hasOwn(holder, path)) flatten(holder[path], values);
+    if (Object.hasOwn(holder, path)) take(holder[path], values);
     for (let dot = path.indexOf("."); dot >= 0; dot = path.indexOf(".", dot + 1)) {
       const key = path.slice(0, dot);
-      if (Object.hasOwn(holder, key)) collectValues(holder[key], path.slice(dot + 1), values);
+      if (Object.hasOwn(holder, key)) collectValues(holder[key], path.slice(dot + 1), values, take);
     }
   }
 }
@@ -148,6 +164,10 @@ function collectValues(holder: unknown, path: string, values: unknown[]): void {
 function flatten(value: unknown, values: unknown[]): void {
   if (Array.isArray(value)) for (const item of value) flatten(item, values);
   else if (value !== null && value !== "") values.push(value);
+}
+
+function keepWhole(value: unknown, values: unknown[]): void {
+  if (Array.isArray(value) ? value.length > 0 : value !== null && value !== "") values.push(value);
 }
 
 function wrongValue(field: Field, value: unknown): Error {

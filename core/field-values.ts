@@ -9,6 +9,7 @@ export const EXPECTED_VALUE: Record<FieldType, string> = {
   number: "a finite number",
   date: "an ISO 8601 date such as 2009-03-01 or 2009-03-01T12:00:00Z",
   boolean: "true or false",
+  vector: "a list of numbers",
 };
 
 /** The number under which a value of a number, date or boolean field is indexed, if it is such a value. */

@@ -7,6 +7,7 @@ export const LIMITS = {
   documentBytes: 16 * MIB,
   documentDepth: 64,
   valuesPerField: 100_000,
+  dimensions: 16_384,
   idBytes: 1024,
   batchBytes: 64 * MIB,
   batchDocuments: 200_000,
@@ -37,6 +38,8 @@ export const LIMITS = {
   passages: 100,
   likeWords: 500,
   completions: 100,
+  /** The hits that fusion takes from each ranking. */
+  fusionWindow: 10_000,
   /** `offset + limit`. */
   resultWindow: 100_000,
   /** The documents in one answer. */
@@ -56,6 +59,9 @@ export const DEFAULTS = {
   passageLength: 200,
   likeWords: 25,
   completions: 5,
+  fusionWindow: 100,
+  rankConstant: 60,
+  vectorWeight: 0.5,
   k1: 1.2,
   b: 0.75,
   searchTimeoutMs: 10_000,

@@ -34,6 +34,16 @@ export interface Work {
   blocksSkipped: number;
   bytesRead: number;
   microseconds: number;
+  /** Only for a read that ranks by similarity. */
+  vectors?: VectorWork | null;
+}
+
+export interface VectorWork {
+  /** The quantized vectors that were bounded, and their size. */
+  scanned: number;
+  scannedBytes: number;
+  /** The float32 vectors that were read and scored. */
+  rescored: number;
 }
 
 export function noWork(): Work {
@@ -77,6 +87,16 @@ export interface CollectRequest {
   /** Each of these turns off a way of saving work, and changes no result. */
   readonly ignoresMetadata: boolean;
   readonly ignoresBounds: boolean;
+  /** Scores by similarity in place of `scoring`. Every match of the query must have a value in the field. */
+  readonly nearest?: Nearest | null;
+  /** With a query of ids, the score of each, in place of `scoring`. */
+  readonly given?: { readonly scores: readonly number[] } | null;
+}
+
+export interface Nearest {
+  readonly field: string;
+  /** Each is a float32. */
+  readonly values: readonly number[];
 }
 
 /** The rest of a request that only matches or counts. */

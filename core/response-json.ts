@@ -8,6 +8,6 @@ export function searchResponseToJson(response: SearchResponse<string>): string {
   return `{"hits":[${hits.map(hitToJson).join(",")}]${others === "}" ? "" : ","}${others}`;
 }
 
-function hitToJson({ id, score, document, highlights, explanation }: Hit<string>): string {
-  return `${JSON.stringify({ id, score, highlights, explanation }).slice(0, -1)},"document":${document}}`;
+function hitToJson({ id, score, document, highlights, explanation, fusion }: Hit<string>): string {
+  return `${JSON.stringify({ id, score, highlights, explanation, fusion }).slice(0, -1)},"document":${document}}`;
 }

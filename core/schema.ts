@@ -5,6 +5,7 @@ import type { Partitioning } from "./ids.ts";
 import { LIMITS } from "./limits.ts";
 import { compareText } from "./text-order.ts";
 import { dictionary } from "./validation.ts";
+import { METRICS, type VectorSpace } from "./vectors.ts";
 
 export function checkCollectionName(name: string): string {
   if (/^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]{0,127}$/u.test(name)) return name;
@@ -32,8 +33,13 @@ const fieldDefinition = z.discriminatedUnion(
       keyword: z.boolean().optional().describe("Also index each value as a whole, to filter, sort and facet on."),
     }),
     z.strictObject({ type: z.enum(["keyword", "number", "date", "boolean"]) }),
+    z.strictObject({
+      type: z.literal("vector"),
+      dimensions: z.int().min(1).max(LIMITS.dimensions),
+      metric: z.enum(METRICS).optional().describe("Default `cosine`."),
+    }),
   ],
-  "expected one of text, keyword, number, date, boolean",
+  "expected one of text, keyword, number, date, boolean, vector",
 );
 
 const synonym = z
@@ -72,6 +78,8 @@ export interface Field {
   readonly analyzer: AnalyzerName | undefined;
   /** Whether each value is indexed as a whole string. */
   readonly keyword: boolean;
+  /** Set on vector fields only. */
+  readonly space: VectorSpace | undefined;
 }
 
 export class Schema {
@@ -90,6 +98,7 @@ export class Schema {
         type: field.type,
         analyzer: field.type === "text" ? (field.analyzer ?? "standard") : undefined,
         keyword: field.type === "text" ? (field.keyword ?? false) : field.type === "keyword",
+        space: field.type === "vector" ? { dimensions: field.dimensions, metric: field.metric ?? "cosine" } : undefined,
       }));
     this.textFields = this.fields.filter((field) => field.type === "text");
     this.partitioning = definition.partitioning ?? "mod";
@@ -129,7 +138,8 @@ export class Schema {
   requireValues(name: string, key: string): Field {
     const field = this.require(name, key);
     if (hasWholeValues(field)) return field;
-    throw invalid(`${key}: ${quote(name)} is a text field without "keyword": true, so it has no whole values`);
+    const what = field.space ? "a vector field" : 'a text field without "keyword": true';
+    throw invalid(`${key}: ${quote(name)} is ${what}, so it has no whole values`);
   }
 
   /** The first way in which documents would be indexed differently under `other`, if there is one. */
@@ -147,7 +157,7 @@ export function isNumeric(field: Field): boolean {
 }
 
 export function hasWholeValues(field: Field): boolean {
-  return field.type !== "text" || field.keyword;
+  return field.keyword || isNumeric(field);
 }
 
 /** A field whose terms are stems or sounds also keeps the words behind them, for wildcards and suggestions. */

@@ -43,6 +43,12 @@ function generateCodecs() {
   writeFileSync("proto/generated/descriptors.binpb", Buffer.concat(sets));
 }
 
+function compileKernel() {
+  const [source, output] = ["backend/vectors/assembly/kernel.ts", "dist/backend/vectors/kernel.wasm"];
+  if (modified(source) < modified(output)) return;
+  tool("asc", source, "--outFile", output, "--enable", "simd", "--runtime", "stub", "-O3", "--noAssert");
+}
+
 function buildPage() {
   // A folder changes when a file in it is deleted.
   const inputs = readdirSync("web", { recursive: true }).map((name) => `web/${name}`);
@@ -65,6 +71,7 @@ try {
   generateCodecs();
   removeOrphans();
   tool("tsc");
+  compileKernel();
   buildPage();
   chmodSync("dist/tools/cli/main.js", 0o755);
 } catch (error) {

@@ -1,6 +1,8 @@
 import type { HitOrder, RankedHit } from "../../core/hits.ts";
 import type { CollectRequest } from "../../core/reads.ts";
 import { BLOCK_SHIFT, BLOCK_WORDS, lowestBit } from "../segment/blocks.ts";
+import { offerNearest } from "../vectors/nearest.ts";
+import { SimilarityScorer } from "../vectors/rescorers.ts";
 import { type SegmentSearch, scanMatches } from "./block-scan.ts";
 import { DocOrder } from "./doc-order.ts";
 import type { ListedLeaf } from "./matcher.ts";
@@ -12,7 +14,7 @@ import { TopDocs } from "./top-docs.ts";
 /** One segment's best hits, in order. `bar` is the hit to beat, once other segments have given enough. */
 export function* bestHits(
   search: SegmentSearch,
-  { limit, after, ignoresBounds }: CollectRequest,
+  { limit, after, ignoresBounds, given }: CollectRequest,
   hitOrder: HitOrder,
   groups: SortKeys | undefined,
   bar: RankedHit | undefined,
@@ -20,9 +22,10 @@ export function* bestHits(
   const { view, matcher, meter, effort } = search;
   const order = yield* DocOrder.of(view.segment, hitOrder, meter);
   const top = new TopDocs(limit, order, after ? order.placeOf(after) : undefined, bar && order.placeOf(bar), groups);
-  if (ignoresBounds || (order.startsWithScore && !order.startsWithHighestScore)) {
+  if (ignoresBounds || given || (order.startsWithScore && !order.startsWithHighestScore)) {
     yield* offerMatches(search, top, order, { isScored: true, wants: () => true });
-  } else if (order.startsWithScore) yield* offerByScore(search, top, order);
+  } else if (order.startsWithScore && matcher instanceof SimilarityScorer) yield* offerNearest(search, matcher, top);
+  else if (order.startsWithScore) yield* offerByScore(search, top, order);
   else yield* offerMatches(search, top, order, { isScored: order.usesScore, wants: byLeadKey(top, order, true) });
 
   const hits: RankedHit[] = [];

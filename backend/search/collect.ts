@@ -3,6 +3,7 @@ import { BY_SCORE, mergeHits, type RankedHit } from "../../core/hits.ts";
 import type { Collected, CollectRequest } from "../../core/reads.ts";
 import { blockCountOf, countBits } from "../segment/blocks.ts";
 import type { SegmentView, Snapshot } from "../store/snapshot.ts";
+import { rescoringOf } from "../vectors/rescorers.ts";
 import { bestHits } from "./best-hits.ts";
 import { QueryBinder } from "./bind-query.ts";
 import { countMatches, listMatches } from "./block-scan.ts";
@@ -20,6 +21,7 @@ export function* collect(
   const { limit, collapse, facets } = request;
   const order = request.order.length > 0 ? request.order : BY_SCORE;
   const binder = new QueryBinder(request.query, request.scoring, meter, !request.ignoresMetadata);
+  const rescoring = rescoringOf(snapshot, request, meter);
   let hits: RankedHit[] = [];
   let total = 0;
   if (facets.length > 0) tables.start(facets);
@@ -30,7 +32,7 @@ export function* collect(
       meter.work.blocksSkipped += blockCountOf(view.segment.docCount);
       continue;
     }
-    const search = { view, matcher, meter, effort: binder.effort };
+    const search = { view, matcher: rescoring?.(matcher, view.segment) ?? matcher, meter, effort: binder.effort };
     if (facets.length > 0) {
       const bits = yield* listMatches(search);
       const count = countBits(bits);

@@ -2,7 +2,7 @@ import type { Bm25Parameters } from "../../core/bm25.ts";
 import { BLOCK_WORDS } from "../segment/blocks.ts";
 import type { PostingList } from "../segment/posting-list.ts";
 
-/** Scores are never negative. */
+/** BM25 scores are never negative. */
 export const NO_MATCH = -1;
 
 /** One node of a query, bound to one segment. It answers for a block at a time, or for one document. */

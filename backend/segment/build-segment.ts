@@ -43,7 +43,14 @@ class FieldBuilder {
   }
 
   add(doc: number, document: ParsedDocument): void {
-    const { field, numbers, lengths, present } = this.#writer;
+    const { field, numbers, vectors, lengths, present } = this.#writer;
+    if (vectors) {
+      const vector = document.vector(field);
+      if (!vector) return;
+      vectors.add(vector);
+      setBit(present, doc);
+      return;
+    }
     if (numbers) {
       const values = document.numbers(field);
       numbers.add(doc, values.length > 1 ? new Float64Array(new Set(values)).sort() : values);

@@ -3,6 +3,7 @@ import type { IndexName } from "../../core/query.ts";
 import { type Field, hasWordsIndex, isNumeric } from "../../core/schema.ts";
 import { bytesOf, packCounts } from "../storage/bytes.ts";
 import type { PagedFileWriter } from "../storage/paged-file.ts";
+import { VectorColumnWriter } from "../vectors/vector-column.ts";
 import { countBits, newBitset } from "./blocks.ts";
 import { NumberColumnWriter } from "./number-column.ts";
 import type { FieldMetadata, LengthsMetadata } from "./segment.ts";
@@ -13,6 +14,7 @@ export class FieldWriter {
   readonly present: Int32Array;
   readonly lengths: Int32Array | undefined;
   readonly numbers: NumberColumnWriter | undefined;
+  readonly vectors: VectorColumnWriter | undefined;
 
   constructor(
     readonly field: Field,
@@ -21,6 +23,7 @@ export class FieldWriter {
     this.present = newBitset(docCount);
     this.lengths = field.type === "text" ? new Int32Array(docCount) : undefined;
     this.numbers = isNumeric(field) ? new NumberColumnWriter(docCount) : undefined;
+    this.vectors = field.space && new VectorColumnWriter(field.space);
   }
 
   finish(file: PagedFileWriter, writeIndex: (name: IndexName) => TermIndexWriter): FieldMetadata {
@@ -31,6 +34,7 @@ export class FieldWriter {
       presentCount: countBits(this.present),
       lengths: this.lengths && writeLengths(file, this.lengths),
       numbers: this.numbers?.finish(file),
+      vectors: this.vectors?.finish(file),
       terms: index("terms", this.field.type === "text"),
       words: index("words", hasWordsIndex(this.field)),
       values: index("values", this.field.keyword),

@@ -73,6 +73,7 @@ function mergeField(file: PagedFileWriter, field: Field, sources: readonly Sourc
     const { present } = old;
     const lengths = writer.lengths && old.lengths;
     const column = writer.numbers && old.numbers.load();
+    writer.vectors?.addFrom(old.vectors, (doc) => newDocs[doc] !== DELETED);
     for (let doc = 0; doc < newDocs.length; doc++) {
       if (newDocs[doc] === DELETED) continue;
       if (hasBit(present, doc)) setBit(writer.present, newDocs[doc]);

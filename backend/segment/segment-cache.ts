@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { RowCache } from "../vectors/row-cache.ts";
 
 export interface Cacheable {
   readonly byteSize: number;
@@ -8,10 +9,12 @@ export interface Cacheable {
 export class SegmentCache {
   /** Bytes read from segment files so far. */
   bytesRead = 0;
+  readonly rows: RowCache;
   readonly #entries: LRUCache<number | string, Cacheable>;
   #nextKey = 0;
 
-  constructor(maxBytes: number) {
+  constructor(maxBytes: number, vectorBytes = 0) {
+    this.rows = new RowCache(vectorBytes);
     this.#entries = new LRUCache({
       maxSize: maxBytes,
       sizeCalculation: (entry, key) => entry.byteSize + (typeof key === "string" ? 2 * key.length : 0) + 200,

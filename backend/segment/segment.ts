@@ -7,6 +7,7 @@ import type { Summary } from "../../core/summary.ts";
 import { aligned, unpackCounts } from "../storage/bytes.ts";
 import type { FileSource, ReadableFile } from "../storage/directory.ts";
 import { type Extent, PagedFile } from "../storage/paged-file.ts";
+import { VectorColumn, type VectorsMetadata } from "../vectors/vector-column.ts";
 import { type IdsMetadata, IdTable } from "./id-table.ts";
 import { NumberColumn, type NumbersMetadata } from "./number-column.ts";
 import type { SegmentCache, SegmentInput } from "./segment-cache.ts";
@@ -28,6 +29,7 @@ export interface FieldMetadata extends Partial<Record<IndexName, IndexMetadata>>
   readonly presentCount: number;
   readonly lengths?: LengthsMetadata;
   readonly numbers?: NumbersMetadata;
+  readonly vectors?: VectorsMetadata;
 }
 
 export interface LengthsMetadata {
@@ -114,7 +116,9 @@ export class Segment implements SegmentInput {
   }
 
   release(): void {
-    if (--this.#users === 0) this.#file.close();
+    if (--this.#users > 0) return;
+    this.#file.close();
+    for (const field of this.#fields.values()) field.close();
   }
 }
 
@@ -123,6 +127,7 @@ export class SegmentField {
   readonly #indexes: Partial<Record<IndexName, TermIndex>> = {};
   #lengths: Int32Array | undefined;
   #numbers: NumberColumn | undefined;
+  #vectors: VectorColumn | undefined;
   #present: Int32Array | undefined;
   /** Starts the keys under which searches cache what they derive from the field. */
   readonly cacheKey: number;
@@ -157,8 +162,17 @@ export class SegmentField {
     return this.#numbers;
   }
 
+  get vectors(): VectorColumn {
+    this.#vectors ??= new VectorColumn(this.input, this.metadata.vectors as VectorsMetadata, this.present);
+    return this.#vectors;
+  }
+
   get present(): Int32Array {
     this.#present ??= new Int32Array(aligned(uncompressSync(this.input.read(...this.metadata.present))));
     return this.#present;
+  }
+
+  close(): void {
+    this.#vectors?.close();
   }
 }

@@ -112,7 +112,7 @@ export function unpackCounts(packed: Buffer): ByteReader {
 }
 
 /** A typed array's own bytes. Files therefore hold them little-endian, like every platform that Concord runs on. */
-export function bytesOf(array: Int32Array | Float64Array): Uint8Array {
+export function bytesOf(array: Int32Array | Float32Array | Float64Array): Uint8Array {
   return new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
 }
 

@@ -1,3 +1,4 @@
+import type { FusedPart } from "../../core/api.ts";
 import { type Query, scoringLeaves } from "../../core/query.ts";
 import { type GlobalStatistics, NeededTerms } from "../search/global-statistics.ts";
 import type { Search } from "../search/search.ts";
@@ -18,6 +19,8 @@ export class Plan {
   share: number;
   usesMetadata = false;
   usesBounds = false;
+  /** With fusion, once it is done: what each ranking adds to each id's score. */
+  fused: ReadonlyMap<string, FusedPart[]> | undefined;
   readonly fired: string[] = [];
   #needed: NeededTerms | undefined;
   #summarizedFields: readonly string[] | undefined;
@@ -27,6 +30,11 @@ export class Plan {
     this.query = query;
     this.depth = limit === 0 ? 0 : offset + limit + (cursor ? 1 : 0);
     this.share = this.depth;
+  }
+
+  /** Fusion needs its rankings even to count. */
+  get ranks(): boolean {
+    return this.depth > 0 || this.search.vector?.fusion !== undefined;
   }
 
   /** Fixed at first use. Later rewrites must keep the query's scoring leaves. */

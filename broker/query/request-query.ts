@@ -21,12 +21,18 @@ export function contextOf({ fields, match = "any", timeZone }: SearchRequest, sc
 }
 
 /** Everything in a request that decides which documents match and how they score, as one tree. */
-export function queryOf({ query, text, like, filter }: SearchRequest, context: QueryContext): Query {
+export function queryOf(request: SearchRequest, context: QueryContext): Query {
+  const { filter } = request;
+  const scored = wordsOf(request, context) ?? NONE;
+  return isBlank(filter) ? scored : filtered(scored, compile(filter, context, "filter") ?? NONE);
+}
+
+/** Returns nothing for a query or text with no searchable word in it. */
+export function wordsOf({ query, text, like }: SearchRequest, context: QueryContext): Query | undefined {
   if (!isBlank(query) && !isBlank(text)) throw invalid("give query or text, not both");
   if (like && !(isBlank(query) && isBlank(text))) throw invalid("give like in place of query or text, not beside them");
-  let scored = isBlank(query) ? ALL : (compile(query, context, "query") ?? NONE);
-  if (!isBlank(text)) scored = new Compiler(context, "query").compile({ kind: "words", text, boost: 1 }) ?? NONE;
-  return isBlank(filter) ? scored : filtered(scored, compile(filter, context, "filter") ?? NONE);
+  if (!isBlank(text)) return new Compiler(context, "query").compile({ kind: "words", text, boost: 1 });
+  return isBlank(query) ? ALL : compile(query, context, "query");
 }
 
 export function filtered(query: Query, filter: Query): Query {

@@ -12,6 +12,8 @@ import type { AtomContent, Bound } from "./syntax.ts";
 type ValueAtom = Exclude<AtomContent, { kind: "exists" }>;
 
 export function valueQuery(field: Field, atom: ValueAtom, zone: TimeZone): Query {
+  if (field.space)
+    throw invalid(`${quote(field.name)} is a vector field, so a query can only ask whether it has a value`);
   if (!isNumeric(field)) return keywordQuery(field.name, atom);
   if (atom.kind === "range") return rangeQuery(field, atom.lower, atom.upper, zone);
   if (atom.kind === "values") {

@@ -53,6 +53,7 @@ export function completeHits(
         if (wantsDocuments) hit.document = document;
         if (request.highlight) hit.highlights = highlightsOf(annotation.passages, highlight);
         if (explain) hit.explanation = annotation.leaves.map((leaf) => scorePartOf(leaf, plan.needed.leaves, scoring));
+        if (explain && plan.fused) hit.fusion = plan.fused.get(hit.id);
       }
       return hits;
     });

@@ -55,7 +55,9 @@ export class Cursor {
       );
     }
     if (given.ranking !== ranking) {
-      throw invalid("cursor: it belongs to a search with other words, filters, fields, sort or synonyms");
+      throw invalid(
+        "cursor: it belongs to a search with other words, vector, fusion, filters, fields, sort or synonyms",
+      );
     }
     return new Cursor(given, collapse !== undefined);
   }

@@ -10,7 +10,9 @@ export class Explainer {
   readonly #partitions: Map<number, Explanation["partitions"][number]>;
 
   constructor(private readonly pinned: PinnedPartitions) {
-    this.#partitions = new Map(pinned.numbers.map((partition) => [partition, { partition, reads: 0, ...noWork() }]));
+    this.#partitions = new Map(
+      pinned.numbers.map((partition) => [partition, { partition, reads: 0, ...(noWork() as Omit<Work, "vectors">) }]),
+    );
     pinned.onWork = (partition, work) => this.#add(partition, work);
   }
 
@@ -45,6 +47,10 @@ export class Explainer {
     const total = this.#partitions.get(partition);
     if (!total) return;
     total.reads++;
-    for (const key of Object.keys(noWork()) as (keyof Work)[]) total[key] += work[key];
+    for (const key of Object.keys(noWork()) as Exclude<keyof Work, "vectors">[]) total[key] += work[key];
+    // A search scans each partition's vectors once.
+    const { vectors } = work;
+    if (vectors)
+      total.vectors = { scanned: vectors.scanned, scannedBytes: vectors.scannedBytes, rescored: vectors.rescored };
   }
 }

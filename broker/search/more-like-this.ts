@@ -7,6 +7,7 @@ import { checkId, partitionOf } from "../../core/ids.ts";
 import { DEFAULTS, LIMITS } from "../../core/limits.ts";
 import { type Clause, NONE, type Query, type TermQuery } from "../../core/query.ts";
 import type { Field } from "../../core/schema.ts";
+import type { Collection } from "../collections.ts";
 import type { PinnedPartitions } from "../pinned-partitions.ts";
 import { gatherStatistics, placeOfTextField } from "./global-statistics.ts";
 import type { Search } from "./search.ts";
@@ -28,7 +29,8 @@ export async function moreLikeThis(
   like: LikeRequest,
 ): Promise<{ search: Search; words: string[] }> {
   const id = like.id === undefined ? undefined : checkId(String(like.id));
-  const document = id === undefined ? undefined : await fetchSource(pinned, search, id);
+  const select = search.context.searched.map(({ field }) => field.name);
+  const document = id === undefined ? undefined : await fetchSource(pinned, search.collection, id, select, "like");
   const candidates = candidatesOf(search, (field) => document?.strings(field) ?? [like.text as string]);
   const statistics = await gatherStatistics(pinned, { terms: candidates.map(({ query }) => query), fields: [] });
   const weighed = candidates.flatMap((candidate, at) => {
@@ -52,19 +54,21 @@ export async function moreLikeThis(
   return { search: { ...search, query }, words: [...new Set(chosen.map(({ word }) => word))] };
 }
 
-async function fetchSource(
+/** The document that a search starts from. `key` is the part of the request that named it, for the error. */
+export async function fetchSource(
   pinned: PinnedPartitions,
-  { collection, context }: Search,
+  collection: Collection,
   id: string,
+  select: readonly string[],
+  key: string,
 ): Promise<ParsedDocument> {
   const partition = partitionOf(id, pinned.layout.partitions.length, collection.schema.partitioning);
   if (!pinned.numbers.includes(partition)) {
     throw new ConcordError("UNAVAILABLE", `partition ${partition} is down, and holds the document ${quote(id)}`);
   }
-  const select = context.searched.map(({ field }) => field.name);
   const [json] = (await pinned.read(partition, "fetch", { ids: [id], select })).documents;
   if (json !== "") return new ParsedDocument(json);
-  throw new ConcordError("NOT_FOUND", `like: there is no document ${quote(id)} in ${quote(collection.name)}`);
+  throw new ConcordError("NOT_FOUND", `${key}: there is no document ${quote(id)} in ${quote(collection.name)}`);
 }
 
 /** Among equals, the order is that of the fields and then of the text. */

@@ -7,6 +7,7 @@ import type { Plan } from "../planner/plan.ts";
 import { refinePlan } from "../planner/strategies.ts";
 import { completeHits } from "./complete-hits.ts";
 import { type GlobalStatistics, scoringOf } from "./global-statistics.ts";
+import { rankingByVector } from "./vector-search.ts";
 
 const NOTHING: Collected = { hits: [], total: 0, facets: [] };
 
@@ -16,7 +17,7 @@ export async function answer(
   plan: Plan,
   statistics: GlobalStatistics,
 ): Promise<SearchResponse<string>> {
-  const { request, collection, bm25, offset, limit, order, facets, cursor } = plan.search;
+  const { request, collection, bm25, offset, limit, order, facets, cursor, vector } = plan.search;
   if (plan.countsFromStatistics) {
     await pinned.confirmAll();
     const counted = { hits: [], total: statistics.frequencies[0] ?? statistics.documents };
@@ -24,7 +25,7 @@ export async function answer(
   }
   refinePlan(plan, statistics, pinned.numbers);
   const scoring = scoringOf(plan.needed, statistics, collection.schema, bm25);
-  const collect: CollectRequest = {
+  let collect: CollectRequest = {
     query: plan.query,
     scoring,
     limit: plan.share,
@@ -36,6 +37,7 @@ export async function answer(
     ignoresMetadata: !plan.usesMetadata,
     ignoresBounds: !plan.usesBounds,
   };
+  if (vector) collect = await rankingByVector(pinned, plan, vector, collect);
   const parts = await pinned.round(
     pinned.numbers.map((partition) =>
       plan.skipped.includes(partition)

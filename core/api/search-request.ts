@@ -26,10 +26,25 @@ const sortKey = z.strictObject({
   order: z.enum(["asc", "desc"]).optional().describe("Default `asc`, and `desc` for `_score`."),
 });
 
+const id = z.union([z.string(), z.int()], "expected a string or an integer");
+
 const like = z.strictObject({
-  id: z.union([z.string(), z.int()], "expected a string or an integer").optional(),
+  id: id.optional(),
   text: queryText.optional().describe("A text to resemble, in place of the document named by `id`."),
   words: z.int().min(1).max(LIMITS.likeWords).optional().describe("How many words to search for. Default 25."),
+});
+
+const vector = z.strictObject({
+  field: fieldName,
+  values: z.array(z.number()).max(LIMITS.dimensions).optional().describe("Rounded to float32."),
+  id: id.optional().describe("The document whose vector to use in place of `values`. It is left out of the hits."),
+});
+
+const fusion = z.strictObject({
+  method: z.enum(["rank", "score"]).optional().describe("Reciprocal rank, the default, or relative score."),
+  window: z.int().min(1).max(LIMITS.fusionWindow).optional().describe("The hits taken from each ranking. Default 100."),
+  rankConstant: count.max(LIMITS.weight).optional().describe("For `rank`: added to each rank. Default 60."),
+  weight: z.number().min(0).max(1).optional().describe("For `score`: the vector's share. Default 0.5."),
 });
 
 const passages = z.strictObject({
@@ -42,6 +57,8 @@ export const searchRequest = z
     query: textOrTree.describe("What a person typed, in the query syntax, which is never an error; or a query tree."),
     text: queryText.describe("Plain words with no syntax, in place of `query`."),
     like: like.describe("More like this, in place of `query`."),
+    vector: vector.describe("Alone it ranks by similarity. With words, the two rankings are fused."),
+    fusion: fusion.describe("How the words' ranking and the vector's become one."),
     match: match.describe("How many of the side-by-side words must match. Default `any`."),
     filter: textOrTree.describe("As `query`, but strict and unscored. Every clause must hold."),
     fields: fieldWeights.describe("Text fields and weights. Default: all, weight 1."),

@@ -10,12 +10,19 @@ const passage = z.object({
 const scorePart = z.object({
   field: z.string(),
   term: z.string(),
-  score: z.number().describe("Added up in order, the parts' scores give the hit's."),
+  score: z.number().describe("Added up in order, the parts' scores give the hit's BM25 score."),
   boost: z.number().describe("Times the field's weight."),
   idf: z.number(),
   tf: count,
   length: count,
   averageLength: z.number(),
+});
+
+const fusedPart = z.object({
+  ranking: z.enum(["words", "vector"]),
+  rank: count.describe("From 1."),
+  score: z.number().describe("The hit's score in that ranking."),
+  share: z.number().describe("What that adds to the fused score."),
 });
 
 const hit = z.object({
@@ -24,6 +31,7 @@ const hit = z.object({
   document: document.optional(),
   highlights: z.record(z.string(), z.array(passage)).optional().describe("For each field, the best first."),
   explanation: z.array(scorePart).optional(),
+  fusion: z.array(fusedPart).optional().describe("With `explain`: the rankings whose windows held a fused hit."),
 });
 
 const facetBucket = z.object({
@@ -59,6 +67,7 @@ const explanation = z.object({
       blocksRead: count,
       blocksSkipped: count,
       bytesRead: count,
+      vectors: z.object({ scanned: count, scannedBytes: count, rescored: count }).optional(),
     }),
   ),
 });
@@ -75,6 +84,7 @@ export const searchResponse = z.object({
 
 export type Passage = z.output<typeof passage>;
 export type ScorePart = z.output<typeof scorePart>;
+export type FusedPart = z.output<typeof fusedPart>;
 export type FacetBucket = z.output<typeof facetBucket>;
 export type Explanation = z.output<typeof explanation>;
 

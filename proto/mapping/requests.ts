@@ -48,7 +48,7 @@ function writtenFromWire(key: string, text: string | null, tree: WireTree | null
 }
 
 export function searchRequestToWire(collection: string, request: SearchRequest): concord.v1.SearchRequest.$Properties {
-  const { query, filter, like } = request;
+  const { query, filter, like, vector } = request;
   return {
     ...request,
     collection,
@@ -57,6 +57,7 @@ export function searchRequestToWire(collection: string, request: SearchRequest):
     filter: textOf(filter),
     filterTree: treeOf(filter),
     like: like && { ...like, id: like.id?.toString() },
+    vector: vector && { ...vector, id: vector.id?.toString() },
     match: request.match?.toString(),
     select: request.select && { fields: request.select },
     facets: request.facets?.map((facet) => ({
@@ -73,6 +74,7 @@ export function searchRequestFromWire(message: concord.v1.SearchRequest): Search
   if (Object.keys(message.fields).length > 0) request.fields = message.fields;
   if (message.match !== null) request.match = matchFromWire(message.match);
   if (message.select) request.select = message.select.fields;
+  if (message.vector?.values?.length === 0) withoutEmptyLists(request.vector as JsonObject);
   for (const facet of (request.facets ?? []) as JsonObject[]) withoutEmptyLists(facet);
   return request;
 }

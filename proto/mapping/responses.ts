@@ -4,6 +4,7 @@ import type {
   Explanation,
   FacetBucket,
   FieldValue,
+  FusedPart,
   Hit,
   ScorePart,
   SearchRequest,
@@ -59,6 +60,7 @@ function hitFromWire(message: concord.v1.Hit, request: SearchRequest): Hit<strin
     );
   }
   if (request.explain) hit.explanation = message.explanation.map((part) => plain(part) as ScorePart);
+  if (message.fusion.length > 0) hit.fusion = message.fusion.map((part) => plain(part) as FusedPart);
   return hit;
 }
 

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { SearchRequest } from "../../core/api.ts";
 import { invalid } from "../../core/errors.ts";
@@ -13,6 +14,11 @@ const SEARCH_FLAGS: Record<keyof SearchRequest, Option> = {
   like: new Option("--like <id>", "find documents like this one; or JSON with id or text, and words").argParser(
     orJson((id) => ({ id })),
   ),
+  vector: new Option(
+    "--vector <vector>",
+    "FIELD=[0.1,…], FIELD=@FILE, or FIELD=ID for a document's; or JSON",
+  ).argParser(orJson(vectorOf)),
+  fusion: new Option("--fusion <settings>", "such as window=200, or score,weight=0.7").argParser(orJson(fusionOf)),
   match: new Option("--match <any|all|count>", "how many of the words must match").argParser(wordOrNumber),
   filter: new Option("--filter <filter>", "clauses that must all hold, unscored; or a query tree as JSON").argParser(
     allOf,
@@ -99,6 +105,25 @@ function orJson(read: (text: string) => unknown): (text: string) => unknown {
 
 function listOf(read: (item: string) => object): (text: string, earlier?: unknown[]) => unknown[] {
   return (text, earlier = []) => earlier.concat(orJson((list) => commaSeparated(list).map(read))(text));
+}
+
+function vectorOf(text: string): object {
+  const [, field, source] = /^([^=]+)=(.+)$/s.exec(text) ?? [];
+  if (!field) throw new InvalidArgumentError("Expected FIELD=[0.1,…], FIELD=@FILE or FIELD=ID.");
+  if (!/^[[@]/.test(source)) return { field, id: source };
+  try {
+    // Unlike a Buffer, a TextDecoder drops a byte order mark.
+    const list =
+      source[0] === "[" ? source : new TextDecoder().decode(readFileSync(source === "@-" ? 0 : source.slice(1)));
+    return { field, values: JSON.parse(list) };
+  } catch (error) {
+    throw new InvalidArgumentError(`Cannot read a JSON list of numbers: ${(error as Error).message}.`);
+  }
+}
+
+function fusionOf(text: string): object {
+  const [, method, numbers] = /^(?:(?:method=)?([a-z]+)(?:,|$))?(.*)$/s.exec(text) as string[];
+  return { method, ...namedNumbers()(numbers) };
 }
 
 function facetOf(item: string): object {

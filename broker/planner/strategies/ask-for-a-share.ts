@@ -8,7 +8,8 @@ export const askForAShare: Strategy = {
   name: "ask-for-a-share",
   afterStatistics(plan, _, partitions) {
     const count = partitions.length - plan.skipped.length;
-    if (count < 2) return false;
+    // Asking again would repeat a whole scan of the vectors.
+    if (count < 2 || plan.search.vector) return false;
     const mean = plan.depth / count;
     const deviation = Math.sqrt(mean * (1 - 1 / count));
     plan.share = Math.min(plan.depth, Math.ceil(mean + (0.9 + Math.sqrt(2 * Math.log(count))) * deviation));

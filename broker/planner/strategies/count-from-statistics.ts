@@ -7,7 +7,7 @@ export const countFromStatistics: Strategy = {
   beforeStatistics(plan) {
     const { query, search } = plan;
     const onlyCounts = search.limit === 0 && search.request.count && search.facets.length === 0;
-    if (!onlyCounts || search.request.collapse !== undefined) return false;
+    if (!onlyCounts || search.vector || search.request.collapse !== undefined) return false;
     if (query.kind !== "all" && query.kind !== "term" && query.kind !== "set") return false;
     plan.needed = new NeededTerms(query.kind === "term" || query.kind === "set" ? [query] : []);
     plan.countsFromStatistics = true;

@@ -4,7 +4,7 @@ import type { Strategy } from "../plan.ts";
 export const pruneByBounds: Strategy = {
   name: "prune-by-bounds",
   beforeStatistics(plan) {
-    plan.usesBounds = plan.depth > 0;
+    plan.usesBounds = plan.ranks;
     return plan.usesBounds;
   },
 };

@@ -9,6 +9,8 @@ export const skipFalsePartition: Strategy = {
   afterStatistics(plan, { summaries }, partitions) {
     // Every partition has to check that a field to collapse on holds no lists.
     if (summaries.size === 0 || plan.search.request.collapse !== undefined) return false;
+    // With fusion, a partition where the words match nothing still has its vectors.
+    if (plan.search.vector?.fusion) return false;
     plan.skipped = partitions.filter((_, at) => isFalse(plan.query, (field) => summaries.get(field)?.[at]));
     return plan.skipped.length > 0;
   },

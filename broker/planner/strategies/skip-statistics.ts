@@ -15,7 +15,7 @@ const NO_STATISTICS: GlobalStatistics = {
 export const skipStatistics: Strategy = {
   name: "skip-statistics",
   beforeStatistics(plan) {
-    if (plan.countsFromStatistics || (plan.depth > 0 && hasScore(plan.query))) return false;
+    if (plan.countsFromStatistics || (plan.ranks && hasScore(plan.query))) return false;
     plan.needed = NO_TERMS;
     plan.statistics = NO_STATISTICS;
     return true;

@@ -3,7 +3,7 @@ import type { Search } from "./query-tree.ts";
 import type { Term, TextField } from "./text-field.ts";
 
 export interface Corpus {
-  schema: Record<string, { type: string; keyword?: boolean }>;
+  schema: Record<string, { type: string; keyword?: boolean; metric?: string }>;
   synonyms: string[][];
   documents: object[];
   /** In order of name. */

@@ -9,6 +9,7 @@ import { structured } from "./structured-query.ts";
 import { byCodePoint, fold } from "./text.ts";
 import { sum, TextField } from "./text-field.ts";
 import { plainWords, searchedFields, sideBySide } from "./typed-query.ts";
+import { bySimilarity, fused } from "./vectors.ts";
 
 export class Oracle {
   readonly #corpus: Corpus;
@@ -24,8 +25,10 @@ export class Oracle {
   search(search: Search) {
     const { offset = 0, limit = 10, facets, timeZone } = search;
     const like = search.like && moreLikeThis(this.#corpus, search);
-    const matcher = this.#filtered(like?.matcher ?? this.#wording(search), search);
-    const matches = this.#matches(matcher);
+    const wording = like?.matcher ?? this.#wording(search);
+    const matcher = this.#filtered(wording ?? NOTHING, search);
+    let matches = this.#matches(matcher);
+    if (search.vector) matches = this.#withVector(matches, search, Boolean(like) || (wording?.scores ?? true));
     const page = ordered(matches, search, this.#corpus).slice(offset, offset + limit);
     const documents = matches.map(({ document }) => document);
     const buckets = facets?.map((it) => [
@@ -33,7 +36,7 @@ export class Oracle {
       facet(it, this.#corpus.schema[it.field].type, documents, timeZone),
     ]);
     return {
-      hits: page.map((match) => this.#hit(match, matcher.leaves(match.place) as Leaf[], search)),
+      hits: page.map((match) => this.#hit(match, matcher.leaves(match.place) ?? [], search)),
       ...(search.count && { total: matches.length }),
       ...(buckets && { facets: Object.fromEntries(buckets) }),
       ...(like && { likeWords: like.words }),
@@ -54,11 +57,18 @@ export class Oracle {
       .map(([word, count]) => ({ word, count }));
   }
 
-  #wording(search: Search): Matcher {
+  #withVector(byWords: Match[], search: Search, isFused: boolean): Match[] {
+    const others = (matches: Match[]) => matches.filter(({ id }) => id !== search.vector?.id?.toString());
+    if (!isFused) return bySimilarity(others(byWords), search, this.#corpus);
+    const vector = bySimilarity(others(this.#matches(this.#filtered(EVERYTHING, search))), search, this.#corpus);
+    return fused({ words: others(byWords), vector }, search, this.#corpus);
+  }
+
+  #wording(search: Search): Matcher | undefined {
     const { query, text = "" } = search;
-    if (query) return this.#compile(query, search, false) ?? NOTHING;
+    if (query) return this.#compile(query, search, false);
     if (text.trim() === "") return EVERYTHING;
-    return plainWords(text, { corpus: this.#corpus, search, inFilter: false, boost: 1 }) ?? NOTHING;
+    return plainWords(text, { corpus: this.#corpus, search, inFilter: false, boost: 1 });
   }
 
   #filtered(matcher: Matcher, search: Search): Matcher {
@@ -78,7 +88,7 @@ export class Oracle {
     });
   }
 
-  #hit({ id, score, document, place }: Match, leaves: Leaf[], { select, highlight, explain }: Search) {
+  #hit({ id, score, document, place, fusion }: Match, leaves: Leaf[], { select, highlight, explain }: Search) {
     const members = Object.entries(document).filter(([name]) => !select || select.includes(name));
     const marked = highlight?.map((name) => [
       name,
@@ -90,6 +100,7 @@ export class Oracle {
       ...(select?.length !== 0 && { document: Object.fromEntries(members) }),
       ...(marked && { highlights: Object.fromEntries(marked) }),
       ...(explain && { explanation: leaves.map((leaf) => scorePart(leaf, place)) }),
+      ...(explain && fusion && { fusion }),
     };
   }
 }

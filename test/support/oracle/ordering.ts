@@ -9,6 +9,7 @@ export interface Match {
   score: number;
   document: object;
   place: number;
+  fusion?: object[];
 }
 
 export function ordered(matches: Match[], { sort, collapse }: Search, { schema }: Corpus): Match[] {

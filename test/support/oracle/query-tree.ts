@@ -54,6 +54,8 @@ export interface Search {
   timeZone?: string;
   cache?: boolean;
   like?: SearchRequest["like"];
+  vector?: SearchRequest["vector"];
+  fusion?: SearchRequest["fusion"];
   facets?: SearchRequest["facets"];
   sort?: SearchRequest["sort"];
   collapse?: string;

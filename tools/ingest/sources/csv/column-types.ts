@@ -53,13 +53,17 @@ export class ColumnTypes {
     const hinted: FieldType | undefined = this.hints.fields.get(name)?.type;
     if (name === this.hints.idField) return "text";
     if (!hinted || survey.kind === "list") return survey.kind;
-    return hinted === "keyword" ? "text" : hinted;
+    return hinted === "keyword" ? "text" : hinted === "vector" ? "list" : hinted;
   }
 
   #typedReader(column: Column, kind: Exclude<CellKind, "text">): CellReader {
     const isHinted = this.hints.fields.has(column.name);
     const advice = isHinted ? "" : `; --field ${column.name}:keyword keeps the column as text`;
-    if (kind === "list") return { read: readList, complaint: "is not a JSON list, as the cells before it are" };
+    if (kind === "list")
+      return {
+        read: readList,
+        complaint: isHinted ? "is not a JSON list" : "is not a JSON list, as the cells before it are",
+      };
     if (kind === "boolean") {
       const read = (cell: string) => (TRUE.test(cell) ? "true" : FALSE.test(cell) ? "false" : undefined);
       return { read, complaint: `is not true or false${advice}` };

@@ -1,0 +1,58 @@
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { LIMITS } from "../../core/limits.ts";
+import { BLOCK_DOCS } from "../segment/blocks.ts";
+
+/** Small enough to stay in the processor's cache between the copy and the kernel, and larger than any row. */
+export const WINDOW_BYTES = 64 * 1024;
+const SLOTS_AT = WINDOW_BYTES;
+const QUERY_AT = SLOTS_AT + BLOCK_DOCS * Int32Array.BYTES_PER_ELEMENT;
+
+interface Kernel {
+  readonly memory: { readonly buffer: ArrayBuffer; grow(pages: number): void };
+  dotProducts(query: number, dimensions: number, slots: number, count: number): void;
+}
+
+/** TypeScript declares this only among a browser's globals. */
+declare const WebAssembly: {
+  Module: new (bytes: Uint8Array) => object;
+  Instance: new (module: object) => { readonly exports: Kernel };
+};
+
+const WASM_PAGE_BYTES = 64 * 1024;
+
+/**
+ * The kernel and its memory, through which rows pass on their way. WebAssembly memory cannot shrink, so no index
+ * lives in it. Every search shares the one window, and leaves nothing there that it needs after a pause.
+ */
+export class ScanWindow {
+  static #shared: ScanWindow | undefined;
+  /** Two views of the rows. */
+  readonly bytes: Uint8Array;
+  readonly doubles: Float64Array;
+  /** Before `multiply`, where rows start in `bytes`. After it, their dot products. */
+  readonly slots: Int32Array;
+  readonly #query: Int16Array;
+  readonly #kernel: Kernel;
+
+  private constructor() {
+    const code = readFileSync(createRequire(import.meta.url).resolve("#vector-kernel"));
+    this.#kernel = new WebAssembly.Instance(new WebAssembly.Module(code)).exports;
+    const { memory } = this.#kernel;
+    memory.grow(Math.ceil((QUERY_AT + LIMITS.dimensions * Int16Array.BYTES_PER_ELEMENT) / WASM_PAGE_BYTES));
+    this.bytes = new Uint8Array(memory.buffer, 0, WINDOW_BYTES);
+    this.doubles = new Float64Array(memory.buffer, 0, WINDOW_BYTES / Float64Array.BYTES_PER_ELEMENT);
+    this.slots = new Int32Array(memory.buffer, SLOTS_AT, BLOCK_DOCS);
+    this.#query = new Int16Array(memory.buffer, QUERY_AT, LIMITS.dimensions);
+  }
+
+  static get shared(): ScanWindow {
+    ScanWindow.#shared ??= new ScanWindow();
+    return ScanWindow.#shared;
+  }
+
+  multiply(query: Int16Array, count: number): void {
+    this.#query.set(query);
+    this.#kernel.dotProducts(QUERY_AT, query.length, SLOTS_AT, count);
+  }
+}

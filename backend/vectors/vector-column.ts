@@ -1,0 +1,106 @@
+/** A vector field's values, twice: as float32 and quantized. Each has one row for every document with a vector. */
+import type { VectorSpace } from "../../core/vectors.ts";
+import { countBitsInWord, hasBit } from "../segment/blocks.ts";
+import type { SegmentInput } from "../segment/segment-cache.ts";
+import { ByteWriter, bytesOf } from "../storage/bytes.ts";
+import type { Extent, PagedFileWriter } from "../storage/paged-file.ts";
+import { RowEncoder, rowBytesOf } from "./quantized.ts";
+
+/** About how much of the quantized rows is read into the cache at once. */
+const CHUNK_BYTES = 48 * 1024;
+
+export interface VectorsMetadata extends VectorSpace {
+  readonly exact: Extent;
+  readonly quantized: Extent;
+}
+
+export class VectorColumnWriter {
+  readonly #exact = new ByteWriter();
+  readonly #quantized = new ByteWriter();
+  readonly #encoder: RowEncoder;
+
+  constructor(private readonly space: VectorSpace) {
+    this.#encoder = new RowEncoder(space);
+  }
+
+  /** Takes documents in order. */
+  add(vector: Float32Array): void {
+    this.#exact.bytes(bytesOf(vector));
+    this.#quantized.bytes(this.#encoder.encode(vector));
+  }
+
+  /** Takes some of another segment's documents as they are. */
+  addFrom({ input, metadata, present, rowBytes, exactBytes }: VectorColumn, keeps: (doc: number) => boolean): void {
+    const exact = input.read(...metadata.exact);
+    const quantized = input.read(...metadata.quantized);
+    for (let doc = 0, row = 0; doc < input.docCount; doc++) {
+      if (!hasBit(present, doc)) continue;
+      if (keeps(doc)) {
+        this.#exact.bytes(exact, row * exactBytes, (row + 1) * exactBytes);
+        this.#quantized.bytes(quantized, row * rowBytes, (row + 1) * rowBytes);
+      }
+      row++;
+    }
+  }
+
+  finish(file: PagedFileWriter): VectorsMetadata {
+    return { ...this.space, exact: file.add(this.#exact.view()), quantized: file.add(this.#quantized.view()) };
+  }
+}
+
+export class VectorColumn {
+  /** The size of a quantized row, and of a float32 one. */
+  readonly rowBytes: number;
+  readonly exactBytes: number;
+  /** For each word of `present`, the row of its first document. */
+  readonly #firstRows: Int32Array;
+  readonly #vector: Float32Array;
+
+  constructor(
+    readonly input: SegmentInput,
+    readonly metadata: VectorsMetadata,
+    readonly present: Int32Array,
+  ) {
+    this.#vector = new Float32Array(metadata.dimensions);
+    this.rowBytes = rowBytesOf(metadata.dimensions);
+    this.exactBytes = this.#vector.byteLength;
+    this.#firstRows = new Int32Array(present.length);
+    for (let word = 1; word < present.length; word++) {
+      this.#firstRows[word] = this.#firstRows[word - 1] + countBitsInWord(present[word - 1]);
+    }
+  }
+
+  /** `doc` has a vector. */
+  rowOf(doc: number): number {
+    const word = this.present[doc >> 5];
+    return this.#firstRows[doc >> 5] + (word === -1 ? doc & 31 : countBitsInWord(word & ~(-1 << doc)));
+  }
+
+  /** The values are only lent. */
+  vectorOf(doc: number): Float32Array {
+    const start = this.metadata.exact[0] + this.rowOf(doc) * this.exactBytes;
+    bytesOf(this.#vector).set(this.input.peek(start, start + this.exactBytes));
+    return this.#vector;
+  }
+
+  /** Returns a reader of the quantized rows' bytes, which only lends them and must not be kept over a pause. */
+  openRows(): (start: number, end: number) => Uint8Array {
+    const { input } = this;
+    const [first, last] = this.metadata.quantized;
+    const held = input.cache.rows.hold(this, last - first, Math.ceil((last - first) / CHUNK_BYTES));
+    if (!held) return (start, end) => input.peek(first + start, first + end);
+    return (start, end) => {
+      for (let chunk = Math.floor(start / CHUNK_BYTES); chunk * CHUNK_BYTES < end; chunk++) {
+        if (held.isLoaded[chunk]) continue;
+        const from = first + chunk * CHUNK_BYTES;
+        held.bytes.set(input.peek(from, Math.min(from + CHUNK_BYTES, last)), from - first);
+        held.isLoaded[chunk] = 1;
+      }
+      return held.bytes.subarray(start, end);
+    };
+  }
+
+  close(): void {
+    this.input.cache.rows.drop(this);
+  }
+}
