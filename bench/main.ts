@@ -1,74 +1,41 @@
-import { mkdirSync } from "node:fs";
-import { join, resolve } from "node:path";
 import { openCorpus } from "./corpus/corpus.ts";
-import { readWebQueries } from "./corpus/queries.ts";
-import { Concord } from "./engines/concord.ts";
-import type { Engine } from "./engines/engine.ts";
-import { OpenSearch } from "./engines/opensearch.ts";
-import { installOpenSearch } from "./engines/opensearch-server.ts";
-import { fillIndex, type IndexFigures, prepareFolder } from "./indexing.ts";
-import { measureColdReads } from "./one-offs/cold-filter.ts";
-import { measureWideFacet } from "./one-offs/million-values.ts";
-import { type Options, parseOptions } from "./options.ts";
-import type { Outcome } from "./outcome.ts";
+import { parseOptions } from "./options.ts";
+import type { Part } from "./parts/part.ts";
 import { progress } from "./progress.ts";
-import { Reference } from "./reference/reference.ts";
-import { formatReport } from "./report/report.ts";
-import { residentBytes, untilQuiet } from "./resource-usage.ts";
-import { SearchTrial } from "./search-trial.ts";
-import { judge } from "./targets.ts";
+import { list, printSection } from "./report/markdown.ts";
+import { describeSetup } from "./report/setup.ts";
+import { Stage } from "./stage.ts";
+import { type Verdict, verdictTable } from "./targets.ts";
 
-async function measure(options: Options): Promise<Outcome> {
-  const cache = resolve(options.cache);
-  mkdirSync(cache, { recursive: true });
-  const webQueries = options.webQueries === undefined ? [] : readWebQueries(options.webQueries);
-  const peerEnvironment = options.peer ? await installOpenSearch(cache) : undefined;
-  const corpus = await openCorpus(cache, options.documents);
-  progress(`Building the reference (seed ${options.seed})`);
-  const reference = new Reference(corpus);
+const verdicts: Verdict[] = [];
+const failures: string[] = [];
 
-  const engines: Engine[] = [];
-  const indexes: IndexFigures[] = [];
-  async function launch<Started extends Engine>(name: string, start: (folder: string) => Promise<Started>) {
-    const folder = join(cache, `indexes-${corpus.size}`, name);
-    prepareFolder(folder, options.reuse ?? false);
-    const engine = await start(folder);
-    engines.push(engine);
-    await engine.ready();
-    await untilQuiet(engines);
-    indexes.push(await fillIndex(engine, folder, corpus));
-    return engine;
-  }
+function fail(what: string, error: unknown): void {
+  failures.push(`${what} failed: ${error instanceof Error ? error.message : error}`);
+  progress(failures[failures.length - 1]);
+}
 
-  try {
-    const cluster = await launch("concord", Concord.start);
-    if (peerEnvironment) await launch("opensearch", (folder) => OpenSearch.start(peerEnvironment, folder));
-    const trial = new SearchTrial(engines, reference, webQueries, options);
-    await trial.run();
-    const [concord, peer] = await Promise.all(
-      engines.map(async (engine, place) => ({
-        ...indexes[place],
-        residentBytes: residentBytes(engine),
-        description: await engine.describe(),
-      })),
-    );
-    const { oneOffs, seed } = options;
-    const coldReads = oneOffs.includes("cold-filter") ? await measureColdReads(cluster, reference, seed) : undefined;
-    const wideFacet = oneOffs.includes("million-values") ? await measureWideFacet(cache) : undefined;
-    return { documents: corpus.size, concord, peer, trial, coldReads, wideFacet };
-  } finally {
-    await Promise.all(engines.map((engine) => engine.stop()));
-  }
+async function runPart(part: Part, stage: Stage): Promise<void> {
+  if (!part.usesServers) await stage.stop();
+  progress(`Part: ${part.name}`);
+  const { sections, verdicts: judged = [] } = await part.run(stage);
+  for (const [title, body] of Object.entries(sections)) printSection(title, body);
+  if (judged.length > 0) console.log(`${verdictTable(judged)}\n`);
+  verdicts.push(...judged);
 }
 
 try {
   const options = parseOptions();
-  const outcome = await measure(options);
-  const verdicts = judge(outcome);
-  progress("Done\n");
-  console.log(formatReport(outcome, verdicts, options));
-  if (verdicts.some(({ met }) => !met)) process.exitCode = 1;
+  const stage = new Stage(options, await openCorpus(options.cache, options.documents));
+  printSection("Setup", describeSetup(stage));
+  // A part that fails does not cost the others' figures.
+  for (const part of options.parts) await runPart(part, stage).catch((error) => fail(part.name, error));
+  await stage.stop();
+  progress("Done");
 } catch (error) {
-  console.error(`The benchmark failed: ${error instanceof Error ? error.message : error}`);
-  process.exitCode = 1;
+  fail("The benchmark", error);
 }
+const missed = verdicts.filter(({ met }) => !met);
+printSection("Result", list([`${verdicts.length - missed.length} of ${verdicts.length} targets met`, ...failures]));
+if (missed.length > 0) console.log(verdictTable(missed));
+if (missed.length + failures.length > 0) process.exitCode = 1;

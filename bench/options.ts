@@ -1,72 +1,94 @@
 import { randomBytes } from "node:crypto";
+import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Command, InvalidArgumentError, Option } from "commander";
+import { readWebQueries } from "./corpus/queries.ts";
+import { features } from "./parts/features.ts";
+import type { Part } from "./parts/part.ts";
+import { PARTS } from "./parts/parts.ts";
+import { ranking } from "./parts/ranking.ts";
 import { FEATURES } from "./workloads/features.ts";
 import { RANKING } from "./workloads/ranking.ts";
 import type { Workload } from "./workloads/workload.ts";
 
-const ONE_OFFS = ["cold-filter", "million-values"] as const;
-const nameOf = ({ name }: Workload) => name;
-const GROUPS = new Map([
-  ["ranking", RANKING.map(nameOf)],
-  ["features", [...FEATURES.map(nameOf), ...ONE_OFFS]],
+const nameOf = ({ name }: Part | Workload) => name;
+/** The parts whose lines can be chosen one by one. */
+const LINES = new Map([
+  [ranking, RANKING],
+  [features, FEATURES],
 ]);
-const NAMES = [...GROUPS].flat(2);
+const LINE_NAMES = [...LINES.values()].flat().map(nameOf);
+const NAMES = [...PARTS.map(nameOf), ...LINE_NAMES];
 
-export interface CorpusOptions {
+export interface QueryOptions {
+  /** An absolute path. */
   readonly cache: string;
   readonly documents?: number;
-}
-
-export interface Options extends CorpusOptions {
-  readonly peer: boolean;
-  readonly reuse?: boolean;
-  readonly webQueries?: string;
+  readonly webQueries: readonly string[];
   readonly passes: number;
   readonly perKind: number;
   readonly warmUp: number;
   readonly seed: string;
-  readonly ranking: readonly Workload[];
-  readonly features: readonly Workload[];
-  readonly oneOffs: readonly (typeof ONE_OFFS)[number][];
 }
 
-export function addCorpusOptions(command: Command): Command {
+export interface Options extends QueryOptions {
+  readonly peer: boolean;
+  readonly reuse?: boolean;
+  readonly longDocuments?: string;
+  readonly parts: readonly Part[];
+  readonly ranking: readonly Workload[];
+  readonly features: readonly Workload[];
+}
+
+export function addQueryOptions(command: Command): Command {
   return command
     .option("--documents <n>", "use the first N documents (default: all)", wholeNumber)
     .addOption(
-      new Option("--cache <folder>", "where the corpus, OpenSearch and the indexes are kept")
+      new Option("--cache <folder>", "where the corpus, the peers and the indexes are kept")
         .env("CONCORD_BENCH_CACHE")
+        .argParser((folder) => resolve(folder))
         .default(fileURLToPath(new URL("../../.cache", import.meta.url)), ".cache"),
+    )
+    .addOption(
+      new Option("--web-queries <file>", 'JSON Lines with a "query" key, for the web workloads')
+        .argParser(readWebQueries)
+        .default([], "none"),
+    )
+    .option("--passes <n>", "timed passes over each workload", wholeNumber, 3)
+    .option("--per-kind <n>", "queries of each kind in a pass; slow features get fewer", wholeNumber, 300)
+    .option("--warm-up <n>", "untimed requests to each engine", wholeNumber, 50_000)
+    .addOption(
+      new Option("--seed <text>", "repeat an earlier run's queries").default(randomBytes(4).toString("hex"), "random"),
     );
 }
 
 export function parseOptions(): Options {
-  const command = addCorpusOptions(new Command("npm run bench --"))
-    .description("Times Concord beside OpenSearch, and fails on a wrong answer or a missed target. Linux only.")
-    .option("--only <names>", `comma-separated groups and lines, from: ${NAMES.join(", ")}`, knownNames)
-    .option("--no-peer", "leave OpenSearch out, and with it the targets")
-    .option("--reuse", "keep the indexes of the last run, and so do not time the import")
-    .option("--web-queries <file>", 'JSON Lines with a "query" key, for the web workloads')
-    .option("--passes <n>", "timed passes over each workload", wholeNumber, 3)
-    .option("--per-kind <n>", "queries of each kind in a pass; slow features get fewer", wholeNumber, 300)
-    .option("--warm-up <n>", "untimed ranking requests to each engine", wholeNumber, 50_000)
-    .addOption(
-      new Option("--seed <text>", "repeat an earlier run's queries").default(randomBytes(4).toString("hex"), "random"),
-    )
+  const choices = `parts (${PARTS.map(nameOf).join(", ")}), or lines of the first two (${LINE_NAMES.join(", ")})`;
+  const command = addQueryOptions(new Command("npm run bench --"))
+    .description("Times Concord beside its peers, and fails on a wrong answer or a missed target. Linux only.")
+    .option("--only <names>", `comma-separated ${choices}`, knownNames)
+    .option("--no-peer", "leave the other engines out, and with them most targets")
+    .option("--reuse", "keep the servers' indexes of the last run, and so do not time the import")
     .parse();
-  type Flags = Omit<Options, "ranking" | "features" | "oneOffs"> & { only?: string[] };
-  const { only = [...GROUPS.keys()], ...options } = command.opts<Flags>();
-  const lacking = RANKING.filter(({ needsWebQueries }) => needsWebQueries && options.webQueries === undefined);
-  if (lacking.some(({ name }) => only.includes(name))) command.error("error: the web workloads need --web-queries");
-  const names = only.flatMap((name) => GROUPS.get(name) ?? name);
-  const isChosen = (workload: Workload) => names.includes(workload.name) && !lacking.includes(workload);
-  return {
-    ...options,
-    ranking: RANKING.filter(isChosen),
-    features: FEATURES.filter(isChosen),
-    oneOffs: ONE_OFFS.filter((name) => names.includes(name)),
-  };
+  type Flags = Omit<Options, "parts" | "ranking" | "features"> & { only?: string[] };
+  const { only, ...flags } = command.opts<Flags>();
+
+  /** What cannot run is left out, unless it was asked for by name. */
+  function canRun(name: string, objection: string | undefined): boolean {
+    if (objection && only?.includes(name)) command.error(`error: ${name} ${objection}`);
+    return !objection;
+  }
+  const isChosen = ({ name }: Part | Workload) => only?.includes(name) ?? true;
+  const linesOf = (part: Part) =>
+    (LINES.get(part) ?? []).filter(
+      (line) =>
+        (isChosen(part) || isChosen(line)) &&
+        canRun(line.name, line.needsWebQueries && flags.webQueries.length === 0 ? "needs --web-queries" : undefined),
+    );
+  const parts = PARTS.filter(
+    (part) => (isChosen(part) || linesOf(part).length > 0) && canRun(part.name, part.objection?.(flags)),
+  );
+  return { ...flags, parts, ranking: linesOf(ranking), features: linesOf(features) };
 }
 
 function wholeNumber(text: string): number {
@@ -77,6 +99,6 @@ function wholeNumber(text: string): number {
 function knownNames(list: string): string[] {
   const names = list.split(",");
   const unknown = names.find((name) => !NAMES.includes(name));
-  if (unknown !== undefined) throw new InvalidArgumentError(`No group or line is named "${unknown}"; see --help.`);
+  if (unknown !== undefined) throw new InvalidArgumentError(`No part or line is named "${unknown}"; see --help.`);
   return names;
 }

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hasCode } from "../core/errors.ts";
-import type { Engine } from "./engines/engine.ts";
+import type { Contender, Engine } from "./engines/engine.ts";
 import { sum } from "./statistics.ts";
 
 const TICKS_PER_SECOND = 100;
@@ -12,12 +12,14 @@ const MAX_QUIET_WINDOWS = 30;
 /** Columns of /proc/PID/stat, counted from the one after the program's name. */
 const STAT = { parent: 1, userTicks: 11, systemTicks: 12 };
 
-export function cpuSeconds(engines: readonly Engine[]): number {
+type Running = Pick<Contender, "server">;
+
+export function cpuSeconds(engines: readonly Running[]): number {
   return sum(processesOf(engines).map(({ ticks }) => ticks)) / TICKS_PER_SECOND;
 }
 
 /** Lets compilers and garbage collectors finish, so that one side's leftover work is not on the other's clock. */
-export async function untilQuiet(engines: readonly Engine[]): Promise<void> {
+export async function untilQuiet(engines: readonly Running[]): Promise<void> {
   for (let window = 0; window < MAX_QUIET_WINDOWS; window++) {
     const before = cpuSeconds(engines);
     await sleep(QUIET_WINDOW_MS);
@@ -43,7 +45,7 @@ export function diskBytes({ dataFolder }: Engine): number {
 }
 
 /** The engines' servers and all their descendants. */
-function processesOf(engines: readonly Engine[]): { pid: number; ticks: number }[] {
+function processesOf(engines: readonly Running[]): { pid: number; ticks: number }[] {
   const pids = readdirSync("/proc").map(Number).filter(Number.isInteger);
   const all = pids.map((pid) => {
     const stat = readProcessFile(pid, "stat");

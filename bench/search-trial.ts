@@ -1,147 +1,120 @@
 import { createHash } from "node:crypto";
-import type { Answer, Engine, Route, RouteName } from "./engines/engine.ts";
-import { CLIENTS, type Timing, timeCalls } from "./load.ts";
-import type { Options } from "./options.ts";
+import { trueMatches } from "./comparisons/ranking.ts";
+import type { Corpus } from "./corpus/corpus.ts";
+import type { Answer, Contender, Route } from "./engines/engine.ts";
+import { CLIENTS, type Timing } from "./load.ts";
+import type { QueryOptions } from "./options.ts";
 import { progress } from "./progress.ts";
 import type { Reference } from "./reference/reference.ts";
+import { format, list } from "./report/markdown.ts";
 import { cpuSeconds, untilQuiet } from "./resource-usage.ts";
-import { type DrawQuestions, warmUpFeature, warmUpRanking } from "./warm-up.ts";
+import { atLeast, type Verdict } from "./targets.ts";
+import { type DrawQuestions, warmUp } from "./warm-up.ts";
 import { WorkloadResult } from "./workload-result.ts";
-import { MIXED } from "./workloads/ranking.ts";
 import { checkAnswer, type Question, type Workload } from "./workloads/workload.ts";
 
-/** One of Concord's timed answers in this many goes to the reference, which takes milliseconds for each. */
+/** One timed answer in this many goes to the reference, which takes milliseconds for each. */
 const CHECK_INTERVAL = 60;
-/** Short turns are checked more densely. */
-const MIN_CHECKS_PER_TURN = 4;
-/** A feature gets as many queries as the slower engine answers in this time, within bounds. */
-const FEATURE_SECONDS = 0.35;
-const MIN_FEATURE_QUERIES = 2 * CLIENTS;
+/** Short turns are checked more densely, and long ones less. */
+const CHECKS_PER_TURN = { least: 4, most: 60 };
+const MIN_AGREEMENT = 0.85;
 
-/** Times searches on engines that hold the corpus, and checks the answers. A wrong one throws. */
+export interface Setting {
+  readonly corpus: Corpus;
+  readonly reference: Reference;
+  readonly options: QueryOptions;
+}
+
+/** What one route was asked in one pass, and what it answered. */
+interface Turn {
+  readonly questions: Question[];
+  readonly answers: Answer[];
+}
+
+/** Times searches on Concord and at most one peer, and checks the answers. A wrong one of Concord's throws. */
 export class SearchTrial {
-  readonly ranking: readonly WorkloadResult[];
-  readonly features: WorkloadResult[] = [];
-  timedSeconds = 0;
-  /** CPU time that one engine used while the other was on the clock. */
-  idleCpuSeconds = 0;
-  #lastTimed: Engine | undefined;
-  /** Kept until the pass ends, so that the reference's garbage is not collected on an engine's clock. */
-  readonly #unchecked: { route: RouteName; question: Question; answer: Answer }[] = [];
+  readonly #results: WorkloadResult[] = [];
+  #checkedAnswers = 0;
+  #timedSeconds = 0;
+  /** CPU time that one contender used while the other was on the clock. */
+  #idleCpuSeconds = 0;
+  #lastTimed: Contender | undefined;
+  /** Kept until the pass ends, so that the reference's garbage is not collected on a contender's clock. */
+  readonly #checks: (() => void)[] = [];
 
   constructor(
-    private readonly engines: readonly Engine[],
-    private readonly reference: Reference,
-    private readonly webQueries: readonly string[],
-    private readonly options: Options,
-  ) {
-    this.ranking = options.ranking.map((workload) => new WorkloadResult(workload, options.perKind));
+    /** Goes into the seeds, so that no trial meets queries whose statistics another has cached. */
+    private readonly name: string,
+    private readonly setting: Setting,
+    /** Concord comes first. */
+    private readonly contenders: readonly Contender[],
+    private readonly clientCounts: readonly number[] = [CLIENTS, 1],
+  ) {}
+
+  /** Warms up, then times. */
+  async run(workloads: readonly Workload[], requests?: number): Promise<WorkloadResult[]> {
+    await this.warmUp(workloads, requests);
+    return this.time(workloads.map((workload) => ({ workload, perKind: this.setting.options.perKind })));
   }
 
-  /** The features come last, so that the ranking lines are timed the same with and without them. */
-  async run(): Promise<void> {
-    const { ranking, features, warmUp } = this.options;
-    for (const engine of this.engines) {
-      await engine.useSynonyms?.(false);
-      if (ranking.length + features.length === 0) continue;
-      progress(`Warming up ${engine.name}`);
-      // The features' own warm-ups are too short for the code that all searches share.
-      await warmUpRanking(engine, ranking.length > 0 ? ranking : [MIXED], warmUp, this.#draw);
-    }
-    await this.#timePasses("Ranking", this.ranking, ({ routes }) => routes);
-    for (const workload of features) this.features.push(await this.#prepareFeature(workload));
-    await this.#timePasses("Features", this.features, ({ routes }) => routes.slice(0, 1));
-    for (const engine of this.engines) await engine.useSynonyms?.(false);
+  async warmUp(workloads: readonly Workload[], requests = this.setting.options.warmUp): Promise<void> {
+    for (const contender of this.contenders) await warmUp(contender, workloads, requests, this.draw);
   }
 
-  async #prepareFeature(workload: Workload): Promise<WorkloadResult> {
-    progress(`Warming up ${workload.name}`);
-    const { warmUp, perKind } = this.options;
-    const rates: number[] = [];
-    for (const engine of this.engines) {
-      await engine.useSynonyms?.(workload.needsSynonyms ?? false);
-      rates.push(await warmUpFeature(engine.routes[0], workload, warmUp, this.#draw));
-    }
-    const affordable = Math.max(MIN_FEATURE_QUERIES, Math.round(Math.min(...rates) * FEATURE_SECONDS));
-    return new WorkloadResult(workload, Math.min(perKind, affordable));
-  }
-
-  /** The engines take turns closely, and swap places on each line and pass, so that a noisy spell falls on both. */
-  async #timePasses(
-    group: string,
-    results: readonly WorkloadResult[],
-    routesOf: (engine: Engine) => readonly Route[],
-  ): Promise<void> {
-    for (let pass = 1; pass <= this.options.passes && results.length > 0; pass++) {
-      progress(`${group}: pass ${pass} of ${this.options.passes}`);
+  /** The contenders take turns closely, and swap places on each line and pass, so that a noisy spell falls on both. */
+  async time(lines: readonly { workload: Workload; perKind: number }[]): Promise<WorkloadResult[]> {
+    const [routes, peerRoutes] = this.contenders.map((contender) => contender.routes.map(({ name }) => name));
+    const results = lines.map(
+      ({ workload, perKind }) => new WorkloadResult(workload, perKind, routes, peerRoutes?.[0]),
+    );
+    const { passes } = this.setting.options;
+    for (let pass = 1; pass <= passes; pass++) {
+      progress(`Timing ${this.name}: pass ${pass} of ${passes}`);
       this.#lastTimed = undefined;
       for (const [line, result] of results.entries()) {
-        const order = (pass + line) % 2 === 1 ? this.engines : this.engines.toReversed();
-        await this.#timeWorkload(result, pass, order, routesOf);
-      }
-      for (const { route, question, answer } of this.#unchecked.splice(0)) {
-        checkAnswer(route, question, answer, this.reference);
-      }
-    }
-  }
-
-  async #timeWorkload(
-    result: WorkloadResult,
-    pass: number,
-    engines: readonly Engine[],
-    routesOf: (engine: Engine) => readonly Route[],
-  ): Promise<void> {
-    const { workload, perKind } = result;
-    const turns: Partial<Record<RouteName, { questions: Question[]; answers: Answer[] }>> = {};
-    for (const engine of engines) {
-      await engine.useSynonyms?.(workload.needsSynonyms ?? false);
-      for (const [place, route] of routesOf(engine).entries()) {
-        // Each engine's first route gets the same queries. Its other routes share its caches, so they get new ones.
-        const [manyAtOnce, oneByOne] = [CLIENTS, 1].map((clients) =>
-          this.#draw(workload, `${pass} ${place} ${clients}`, perKind),
+        await this.#timeWorkload(
+          result,
+          pass,
+          (pass + line) % 2 === 1 ? this.contenders : this.contenders.toReversed(),
         );
-        const throughput = await this.#time(engine, route, manyAtOnce, CLIENTS);
-        const latency = await this.#time(engine, route, oneByOne, 1);
-        result.addPass(route.name, throughput, latency);
-        const turn = { questions: [...manyAtOnce, ...oneByOne], answers: [...throughput.answers, ...latency.answers] };
-        if (engine.name === "Concord") result.checkedAnswers += this.#sample(route, turn.questions, turn.answers);
-        turns[route.name] = turn;
       }
+      for (const check of this.#checks.splice(0)) check();
     }
-    const { "Concord HTTP": concord, OpenSearch: peer } = turns;
-    if (!concord || !peer) return;
-    for (const [index, { comparison }] of peer.questions.entries()) {
-      result.agreements.push(comparison.agreement(concord.answers[index], peer.answers[index], this.reference));
-    }
+    this.#results.push(...results);
+    return results;
   }
 
-  async #time(engine: Engine, route: Route, questions: readonly Question[], clients: number): Promise<Timing> {
-    const calls = questions.map(route.prepare);
-    // An engine's leftover work may run on its own clock, but not on the other's.
-    if (engine !== this.#lastTimed) await untilQuiet(this.engines);
-    this.#lastTimed = engine;
-    const idleEngines = this.engines.filter((other) => other !== engine);
-    const idleCpuBefore = cpuSeconds(idleEngines);
-    const timing = await timeCalls(calls, clients);
-    this.idleCpuSeconds += cpuSeconds(idleEngines) - idleCpuBefore;
-    this.timedSeconds += timing.seconds;
-    return timing;
+  /** Who took part, and what was checked. */
+  async describe(): Promise<string> {
+    const peer: Contender | undefined = this.contenders[1];
+    const lines = [
+      (await Promise.all(this.contenders.map((contender) => contender.describe()))).join("; "),
+      `${format(this.#checkedAnswers, 0)} of Concord's timed answers were checked against a brute-force index: all pass`,
+    ];
+    if (!peer) return list(lines);
+    const agreements = this.#results.map(({ workload, agreement }) => `${workload.name} ${format(agreement, 2)}`);
+    const measure = peer.ranksOtherwise ? "hits that truly match" : "answers that agree with Concord's";
+    return list([
+      ...lines,
+      `Share of ${peer.name}'s timed ${measure}: ${agreements.join(", ")}`,
+      `The idle side used ${format((100 * this.#idleCpuSeconds) / this.#timedSeconds, 1)}% of a core during the timing`,
+    ]);
   }
 
-  /** Sets some answers aside to be checked, and gives their number. */
-  #sample(route: Route, questions: readonly Question[], answers: readonly Answer[]): number {
-    const interval = Math.min(CHECK_INTERVAL, Math.ceil(questions.length / MIN_CHECKS_PER_TURN));
-    for (let index = 0; index < questions.length; index += interval) {
-      this.#unchecked.push({ route: route.name, question: questions[index], answer: answers[index] });
-    }
-    return Math.ceil(questions.length / interval);
+  /** A peer that disagrees was asked something else, and its times would mean nothing. */
+  judgeAgreement(): Verdict[] {
+    const alike = this.#results.filter(({ workload }) => workload.peerDiffers === undefined);
+    const agreements = alike.flatMap(({ agreement }) => agreement ?? []);
+    const lowest = agreements.length > 0 ? Math.min(...agreements) : undefined;
+    return atLeast(`Lowest agreement of the peer, ${this.name}`, lowest, MIN_AGREEMENT);
   }
 
   /** Shuffled, so that the kinds are interleaved. */
-  readonly #draw: DrawQuestions = (workload, label, perKind = this.options.perKind) => {
-    const seed = `${this.options.seed} ${workload.name} ${label}`;
+  readonly draw: DrawQuestions = (workload, label, perKind = this.setting.options.perKind) => {
+    const { corpus, options } = this.setting;
+    const seed = `${options.seed} ${this.name} ${workload.name} ${label}`;
     return workload
-      .questions({ corpus: this.reference.corpus, webQueries: this.webQueries, seed, perKind })
+      .questions({ corpus, webQueries: options.webQueries, seed, perKind })
       .map((question, index) => ({
         question,
         key: createHash("sha1").update(`${seed} ${index}`).digest().readUInt32BE(),
@@ -149,4 +122,65 @@ export class SearchTrial {
       .sort((left, right) => left.key - right.key)
       .map(({ question }) => question);
   };
+
+  async #timeWorkload(result: WorkloadResult, pass: number, order: readonly Contender[]): Promise<void> {
+    const { workload, perKind } = result;
+    const turns = new Map<string, Turn>();
+    for (const contender of order) {
+      await contender.useSynonyms?.(workload.needsSynonyms ?? false);
+      for (const [place, route] of contender.routes.entries()) {
+        // Each side's first route gets the same queries. Its other routes share its caches, so they get new ones.
+        const drawn = this.clientCounts.map((clients) => this.draw(workload, `${pass} ${place} ${clients}`, perKind));
+        const answers: Answer[][] = [];
+        for (const [index, clients] of this.clientCounts.entries()) {
+          const timing = await this.#time(contender, route, drawn[index], clients);
+          result.addPass(route.name, clients, timing);
+          answers.push(timing.answers);
+        }
+        turns.set(route.name, { questions: drawn.flat(), answers: answers.flat() });
+      }
+    }
+    const turnOf = (route: string) => turns.get(route) as Turn;
+    for (const route of result.routes) this.#checkConcord(route, turnOf(route));
+    if (result.peer) this.#judgePeer(result, turnOf(result.routes[0]), turnOf(result.peer));
+  }
+
+  async #time(contender: Contender, route: Route, questions: readonly Question[], clients: number): Promise<Timing> {
+    // A contender's leftover work may run on its own clock, but not on the other's.
+    if (contender !== this.#lastTimed) await untilQuiet(this.contenders);
+    this.#lastTimed = contender;
+    const idle = this.contenders.filter((other) => other !== contender);
+    const idleCpuBefore = cpuSeconds(idle);
+    const timing = await route.time(questions, clients);
+    this.#idleCpuSeconds += cpuSeconds(idle) - idleCpuBefore;
+    this.#timedSeconds += timing.seconds;
+    return timing;
+  }
+
+  #checkConcord(route: string, turn: Turn): void {
+    this.#sample(turn, (question, answer) => {
+      checkAnswer(route, question, answer, this.setting.reference);
+      this.#checkedAnswers++;
+    });
+  }
+
+  #judgePeer({ agreements }: WorkloadResult, ours: Turn, theirs: Turn): void {
+    const { reference } = this.setting;
+    if (this.contenders[1].ranksOtherwise) {
+      this.#sample(theirs, (question, answer) => agreements.push(trueMatches(question, answer, reference)));
+      return;
+    }
+    for (const [index, { comparison }] of theirs.questions.entries()) {
+      agreements.push(comparison.agreement(ours.answers[index], theirs.answers[index], reference));
+    }
+  }
+
+  /** Sets some answers aside, to be checked when the pass ends. */
+  #sample({ questions, answers }: Turn, check: (question: Question, answer: Answer) => void): void {
+    const count = Math.min(Math.max(questions.length / CHECK_INTERVAL, CHECKS_PER_TURN.least), CHECKS_PER_TURN.most);
+    for (let index = 0; index < questions.length; index += Math.ceil(questions.length / count)) {
+      const [question, answer] = [questions[index], answers[index]];
+      this.#checks.push(() => check(question, answer));
+    }
+  }
 }

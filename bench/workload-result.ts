@@ -1,24 +1,22 @@
-import type { RouteName } from "./engines/engine.ts";
 import type { Timing } from "./load.ts";
-import { mean, quantile } from "./statistics.ts";
+import { mean, median, quantile, ratio } from "./statistics.ts";
 import type { Workload } from "./workloads/workload.ts";
 
-export interface Figures {
-  readonly requestsPerSecond: number;
-  readonly meanMs: number;
-  readonly p99Ms: number;
-}
+export type Figure = "requestsPerSecond" | "meanMs" | "p99Ms";
 
 /** What the passes have measured of one line. */
 export class WorkloadResult {
-  /** One entry for each question that both engines answered. */
+  /** One entry for each of the peer's answers that was judged. */
   readonly agreements: number[] = [];
-  checkedAnswers = 0;
-  readonly #passes = new Map<RouteName, Figures[]>();
+  readonly #passes: { route: string; figure: Figure; value: number }[] = [];
 
   constructor(
     readonly workload: Workload,
     readonly perKind: number,
+    /** The names of Concord's routes. */
+    readonly routes: readonly string[],
+    /** The name of the peer's route. */
+    readonly peer: string | undefined,
   ) {}
 
   /** Undefined without a peer. */
@@ -26,18 +24,24 @@ export class WorkloadResult {
     return this.agreements.length > 0 ? mean(this.agreements) : undefined;
   }
 
-  addPass(route: RouteName, throughput: Timing, { latenciesMs }: Timing): void {
-    const figures = {
-      requestsPerSecond: throughput.answers.length / throughput.seconds,
-      meanMs: mean(latenciesMs),
-      p99Ms: quantile(latenciesMs, 0.99),
-    };
-    this.#passes.set(route, [...(this.#passes.get(route) ?? []), figures]);
+  /** One client measures latency, and more measure throughput. */
+  addPass(route: string, clients: number, { seconds, latenciesMs }: Timing): void {
+    const add = (figure: Figure, value: number) => this.#passes.push({ route, figure, value });
+    if (clients > 1) add("requestsPerSecond", latenciesMs.length / seconds);
+    else {
+      add("meanMs", mean(latenciesMs));
+      add("p99Ms", quantile(latenciesMs, 0.99));
+    }
   }
 
-  /** Undefined for a route that did not run the workload. */
-  median(route: RouteName, figure: keyof Figures): number | undefined {
-    const values = this.#passes.get(route)?.map((figures) => figures[figure]);
-    return values && quantile(values, 0.5);
+  /** Undefined where it was not measured. */
+  median(route: string | undefined, figure: Figure): number | undefined {
+    const values = this.#passes.filter((pass) => pass.route === route && pass.figure === figure);
+    return values.length > 0 ? median(values.map(({ value }) => value)) : undefined;
+  }
+
+  /** Concord's figure divided by the peer's. */
+  ratio(figure: Figure, route = this.routes[0]): number | undefined {
+    return ratio(this.median(route, figure), this.median(this.peer, figure));
   }
 }

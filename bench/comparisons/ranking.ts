@@ -1,6 +1,8 @@
 /** Comparisons of which hits come, and in what order. */
 import type { Answer } from "../engines/engine.ts";
 import type { Meaning, TermSet } from "../reference/meaning.ts";
+import type { Reference } from "../reference/reference.ts";
+import type { Question } from "../workloads/workload.ts";
 import { type Comparison, difference, isClose, PEER_TOLERANCE, shareAgreeing } from "./comparison.ts";
 
 /** The reference may multiply in another order than Concord, which moves a score's last bits. */
@@ -82,6 +84,17 @@ export function sharedRanking({ hits }: Answer, peer: Answer): number {
       last !== undefined &&
       (ids.has(hit.id) || isClose(hit.score, last.score, PEER_TOLERANCE)) &&
       extrasOf(hit) === extrasOf(last),
+  );
+}
+
+/** For a peer that ranks in its own way: the share of the ten places that it fills with documents that match. */
+export function trueMatches({ meaning }: Question, { hits }: Answer, reference: Reference): number {
+  if (!meaning) throw new Error("only a search has matches");
+  const scores = reference.scores(meaning);
+  return shareAgreeing(
+    bestIds(scores, LIMIT),
+    hits.map(({ id }) => Number(id)),
+    (id) => scores[id] > 0,
   );
 }
 

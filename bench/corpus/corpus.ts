@@ -1,5 +1,6 @@
-import { closeSync, existsSync, openSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { closeSync, existsSync, mkdirSync, openSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { digestOf } from "../folders.ts";
 import { progress } from "../progress.ts";
 import { downloadPassages, type Passage } from "./debian-passages.ts";
 
@@ -19,11 +20,14 @@ export interface CorpusDocument extends Passage {
 /** A JSON Lines file, held as bytes: on the heap it would lengthen the load generator's garbage collections. */
 export class Corpus {
   readonly size: number;
+  /** Of the content. */
+  readonly digest: string;
   readonly #bytes: Buffer;
   readonly #lineStarts = [0];
 
   constructor(readonly path: string) {
     this.#bytes = readFileSync(path);
+    this.digest = digestOf(this.#bytes);
     for (let end = this.#bytes.indexOf("\n"); end >= 0; end = this.#bytes.indexOf("\n", end + 1)) {
       this.#lineStarts.push(end + 1);
     }
@@ -45,6 +49,7 @@ export async function openCorpus(cache: string, size?: number): Promise<Corpus> 
   const path = join(cache, size === undefined ? "corpus.jsonl" : `corpus-${size}.jsonl`);
   if (!existsSync(path)) {
     progress(`Building ${path}`);
+    mkdirSync(cache, { recursive: true });
     const passages = size === undefined ? downloadPassages(join(cache, "packages")) : firstPassages(cache, size);
     writeCorpus(path, await passages);
   }

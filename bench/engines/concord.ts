@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -12,13 +12,18 @@ import { DEFAULTS } from "../../core/limits.ts";
 import { Child, run } from "../child-process.ts";
 import type { Corpus } from "../corpus/corpus.ts";
 import { SYNONYMS } from "../corpus/synonyms.ts";
+import { emptyFolder } from "../folders.ts";
 import { sum } from "../statistics.ts";
-import { type Answer, COLLECTION, type Engine, PARTITIONS, type Route } from "./engine.ts";
+import { type Answer, COLLECTION, type Engine, PARTITIONS, type Route, routeOf } from "./engine.ts";
 import { freePorts, HttpClient, jsonBytes } from "./http-client.ts";
 
-const CONCORD = [process.execPath, fileURLToPath(new URL("../../tools/cli/main.js", import.meta.url))];
+export const HTTP = "Concord HTTP";
+export const GRPC = "Concord gRPC";
+export const CONCORD = [process.execPath, fileURLToPath(new URL("../../tools/cli/main.js", import.meta.url))];
 const COLLECTION_PATH = `/v1/collections/${COLLECTION}`;
 const SEARCH_PATH = `${COLLECTION_PATH}/search`;
+/** Short, because a restart is timed. */
+const READY_PAUSE_MS = 20;
 
 export const SCHEMA: CollectionDefinition = {
   fields: { title: { type: "text" }, body: { type: "text" }, source: { type: "keyword" }, date: { type: "date" } },
@@ -38,13 +43,14 @@ export class Concord implements Engine {
   /** Unknown at first: an interrupted run may have left them on. */
   #hasSynonyms: boolean | undefined;
 
-  static async start(folder: string): Promise<Concord> {
+  static async start(folder: string, partitions = PARTITIONS): Promise<Concord> {
     const [grpcPort, httpPort] = await freePorts(2);
-    return new Concord(folder, grpcPort, httpPort);
+    return new Concord(folder, partitions, grpcPort, httpPort);
   }
 
   private constructor(
     private readonly folder: string,
+    partitions: number,
     grpcPort: number,
     httpPort: number,
   ) {
@@ -52,19 +58,19 @@ export class Concord implements Engine {
     this.broker = `${DEFAULTS.host}:${grpcPort}`;
     this.#http = new HttpClient(httpPort);
     const ports = ["--grpc-port", `${grpcPort}`, "--http-port", `${httpPort}`];
-    this.#serveCommand = [...CONCORD, "serve", "--data", this.dataFolder, "--partitions", `${PARTITIONS}`, ...ports];
+    this.#serveCommand = [...CONCORD, "serve", "--data", this.dataFolder, "--partitions", `${partitions}`, ...ports];
     this.server = new Child(this.#serveCommand);
     this.routes = [this.#httpRoute(), this.#grpcRoute()];
   }
 
   async ready(): Promise<void> {
-    await this.server.until("answer", () => this.#http.send("GET", "/healthz"));
+    await this.server.until("answer", () => this.#http.send("GET", "/healthz"), READY_PAUSE_MS);
   }
 
   /** New processes on the same files. */
-  async restart(): Promise<void> {
+  async restart(...flags: string[]): Promise<void> {
     await this.server.stop();
-    this.server = new Child(this.#serveCommand);
+    this.server = new Child([...this.#serveCommand, ...flags]);
     await this.ready();
   }
 
@@ -110,18 +116,15 @@ export class Concord implements Engine {
   }
 
   #httpRoute(): Route {
-    return {
-      name: "Concord HTTP",
-      prepare: ({ concord, pages }) => {
-        if ("suggest" in concord) {
-          const body = jsonBytes(concord.suggest);
-          return () => this.#http.send<Answer>("POST", `${COLLECTION_PATH}/suggest`, body);
-        }
-        if (pages) return () => this.#walk(concord, pages);
-        const body = jsonBytes(concord);
-        return () => this.#http.send<Answer>("POST", SEARCH_PATH, body);
-      },
-    };
+    return routeOf(HTTP, ({ concord, pages }) => {
+      if ("suggest" in concord) {
+        const body = jsonBytes(concord.suggest);
+        return () => this.#http.send<Answer>("POST", `${COLLECTION_PATH}/suggest`, body);
+      }
+      if (pages) return () => this.#walk(concord, pages);
+      const body = jsonBytes(concord);
+      return () => this.#http.send<Answer>("POST", SEARCH_PATH, body);
+    });
   }
 
   async #walk(request: SearchRequest, pages: number): Promise<() => Answer> {
@@ -138,14 +141,28 @@ export class Concord implements Engine {
 
   /** Unlike over HTTP, encoding and decoding are on the clock: they are what the client does. */
   #grpcRoute(): Route {
-    return {
-      name: "Concord gRPC",
-      prepare: ({ concord, pages }) => {
-        if ("suggest" in concord || pages) throw new Error("only single searches are timed over gRPC");
-        this.#grpc ??= new ConcordClient(this.broker);
-        const collection = this.#grpc.collection(COLLECTION);
-        return () => collection.search(concord).then((answer) => () => answer);
-      },
-    };
+    return routeOf(GRPC, ({ concord, pages }) => {
+      if ("suggest" in concord || pages) throw new Error("only single searches are timed over gRPC");
+      this.#grpc ??= new ConcordClient(this.broker);
+      const collection = this.#grpc.collection(COLLECTION);
+      return () => collection.search(concord).then((answer) => () => answer);
+    });
+  }
+}
+
+/** Runs `use` on a new, empty cluster, whose folder is removed afterwards. */
+export async function withNewCluster<Result>(
+  folder: string,
+  partitions: number,
+  use: (concord: Concord) => Promise<Result>,
+): Promise<Result> {
+  emptyFolder(folder);
+  const concord = await Concord.start(folder, partitions);
+  try {
+    await concord.ready();
+    return await use(concord);
+  } finally {
+    await concord.stop();
+    rmSync(folder, { recursive: true });
   }
 }

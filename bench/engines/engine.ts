@@ -1,6 +1,7 @@
 import type { SearchResponse, SuggestResponse } from "../../client/index.ts";
 import type { Child } from "../child-process.ts";
 import type { Corpus } from "../corpus/corpus.ts";
+import { type Timing, timeCalls } from "../load.ts";
 import type { Question } from "../workloads/workload.ts";
 
 export const PARTITIONS = 3;
@@ -12,28 +13,45 @@ export type Answer = SearchResponse<object> & Partial<SuggestResponse>;
 /** Sends one prepared request. Decoding the reply is left to the caller, once the clock has stopped. */
 export type Call = () => Promise<() => Answer>;
 
-export type RouteName = "Concord HTTP" | "Concord gRPC" | "OpenSearch";
-
 /** A way to reach an engine. */
 export interface Route {
-  readonly name: RouteName;
-  prepare(question: Question): Call;
+  readonly name: string;
+  time(questions: readonly Question[], clients: number): Promise<Timing>;
 }
 
-/** A running search engine. */
-export interface Engine {
-  readonly name: "Concord" | "OpenSearch";
+/** A route whose calls are timed from this process. */
+export function routeOf(name: string, prepare: (question: Question) => Call): Route {
+  return { name, time: (questions, clients) => timeCalls(questions.map(prepare), clients) };
+}
+
+/** Something that answers searches. */
+export interface Contender {
+  readonly name: string;
   readonly server: Child;
-  readonly dataFolder: string;
   readonly routes: readonly Route[];
+  /** Whether its scores are not those of BM25 on the live documents. Its hits are then only checked to be matches. */
+  readonly ranksOtherwise?: boolean;
+  describe(): Promise<string>;
+  /** Makes the next searches use the synonyms, or none, where that is not said in each request. */
+  useSynonyms?(isOn: boolean): Promise<void>;
+}
+
+/** The engine through its first route alone, unless `changes` names others. */
+export function overHttp(engine: Engine, changes?: Partial<Contender>): Contender {
+  const { name, server, routes } = engine;
+  const [describe, useSynonyms] = [engine.describe.bind(engine), engine.useSynonyms?.bind(engine)];
+  return { name, server, routes: routes.slice(0, 1), describe, useSynonyms, ...changes };
+}
+
+/** A running search server. Its first route is HTTP. */
+export interface Engine extends Contender {
+  readonly name: "Concord" | "OpenSearch";
+  readonly dataFolder: string;
   /** Waits until it answers. */
   ready(): Promise<void>;
-  describe(): Promise<string>;
   /** Gives the seconds until every document was durable and searchable. */
   import(corpus: Corpus): Promise<number>;
   /** Waits until no segment is being written or merged. */
   settle(): Promise<{ documents: number; segments: number }>;
-  /** Makes the next searches use the synonyms, or none, where that is not said in each request. */
-  useSynonyms?(isOn: boolean): Promise<void>;
   stop(): Promise<void>;
 }

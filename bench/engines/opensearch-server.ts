@@ -1,25 +1,13 @@
 import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { DEFAULTS } from "../../core/limits.ts";
 import { Child, run } from "../child-process.ts";
-import { progress } from "../progress.ts";
 
-const PACKAGE = "opensearch=3.5";
 /** Twice its default, and ten times the index. */
 export const HEAP = "2g";
 /** OpenSearch refuses to run as root. */
 const NOBODY = 65534;
-
-/** Gives the conda environment's folder. */
-export async function installOpenSearch(cache: string): Promise<string> {
-  const environment = join(cache, "opensearch");
-  if (!existsSync(join(environment, "bin/opensearch"))) {
-    progress(`Installing ${PACKAGE} from conda-forge with micromamba (--no-peer runs without it)`);
-    await run(["micromamba", "create", "-y", "-p", environment, "--override-channels", "-c", "conda-forge", PACKAGE]);
-  }
-  return realpathSync(environment);
-}
 
 /** One node on loopback. It writes into its home, so it runs from a copy of the installation. */
 export async function launchOpenSearch(environment: string, folder: string, port: number): Promise<Child> {

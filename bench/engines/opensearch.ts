@@ -3,7 +3,7 @@ import type { Child } from "../child-process.ts";
 import type { Corpus } from "../corpus/corpus.ts";
 import { SYNONYM_ANALYZER, SYNONYMS } from "../corpus/synonyms.ts";
 import { runClients } from "../load.ts";
-import { type Answer, COLLECTION, type Engine, PARTITIONS, type Route } from "./engine.ts";
+import { type Answer, COLLECTION, type Engine, PARTITIONS, type Route, routeOf } from "./engine.ts";
 import { freePorts, HttpClient, jsonBytes } from "./http-client.ts";
 import { type SearchReply, toAnswer } from "./opensearch-reply.ts";
 import { HEAP, launchOpenSearch } from "./opensearch-server.ts";
@@ -18,7 +18,7 @@ const BULK_CLIENTS = 4;
 
 const WORD_FILTERS = ["lowercase", "asciifolding"];
 
-const INDEX = {
+export const INDEX = {
   settings: {
     number_of_shards: PARTITIONS,
     number_of_replicas: 0,
@@ -114,15 +114,12 @@ export class OpenSearch implements Engine {
   }
 
   #httpRoute(): Route {
-    return {
-      name: "OpenSearch",
-      prepare: ({ openSearch, isUnscored, pages }) => {
-        const path = isUnscored ? SEARCH_PATH : SCORED_SEARCH_PATH;
-        if (pages) return () => this.#walk(path, openSearch, pages);
-        const body = jsonBytes(openSearch);
-        return () => this.http.send<SearchReply>("POST", path, body).then((decode) => () => toAnswer(decode()));
-      },
-    };
+    return routeOf(this.name, ({ openSearch, isUnscored, pages }) => {
+      const path = isUnscored ? SEARCH_PATH : SCORED_SEARCH_PATH;
+      if (pages) return () => this.#walk(path, openSearch, pages);
+      const body = jsonBytes(openSearch);
+      return () => this.http.send<SearchReply>("POST", path, body).then((decode) => () => toAnswer(decode()));
+    });
   }
 
   /** Nothing is being written, so it is spared the opening and closing of a point in time. */

@@ -1,4 +1,5 @@
 import type { Corpus } from "../corpus/corpus.ts";
+import { progress } from "../progress.ts";
 import { sum } from "../statistics.ts";
 import type { Group, Meaning, TermSet, Values, Words } from "./meaning.ts";
 import { TokenIndex, termsOf } from "./token-index.ts";
@@ -7,6 +8,13 @@ const K1 = 1.2;
 const B = 0.75;
 
 type Visit = (id: number, score: number) => void;
+
+/** How an index differs from the corpus. */
+export interface Variation {
+  isDeleted?(id: number): boolean;
+  /** It holds the corpus this many times over, with ids that run on. Only `scores` knows of the later copies. */
+  readonly copies?: number;
+}
 
 /**
  * BM25 over the corpus's bodies as one index, with no pruning: it visits every occurrence of every query word.
@@ -19,9 +27,15 @@ export class Reference {
   readonly #sourceNames: string[] = [];
   readonly #documentCount: number;
   readonly #averageLength: number;
+  readonly #copies: number;
 
-  constructor(readonly corpus: Corpus) {
-    this.index = new TokenIndex(corpus);
+  constructor(
+    readonly corpus: Corpus,
+    { isDeleted, copies = 1 }: Variation = {},
+  ) {
+    progress("Building the reference");
+    this.index = new TokenIndex(corpus, isDeleted);
+    this.#copies = copies;
     this.#documentCount = this.index.lengths.filter((length) => length > 0).length;
     this.#averageLength = this.index.lengths.reduce((total, length) => total + length) / this.#documentCount;
     this.#times = new Float64Array(corpus.size + 1);
@@ -36,9 +50,9 @@ export class Reference {
 
   /** Every document's score, by id. It is 0 unless the document matches. */
   scores(meaning: Meaning): Float64Array {
-    const scores = new Float64Array(this.corpus.size + 1);
-    this.#visit(meaning, (id, score) => {
-      scores[id] = score;
+    const scores = new Float64Array(this.#copies * this.corpus.size + 1);
+    this.#visit(meaning, (first, score) => {
+      for (let id = first; id < scores.length; id += this.corpus.size) scores[id] = score;
     });
     return scores;
   }
@@ -96,7 +110,7 @@ export class Reference {
   }
 
   #idf(df: number): number {
-    return Math.log(1 + (this.#documentCount - df + 0.5) / (df + 0.5));
+    return Math.log(1 + (this.#copies * (this.#documentCount - df) + 0.5) / (this.#copies * df + 0.5));
   }
 
   #score(weight: number, id: number, tf: number): number {

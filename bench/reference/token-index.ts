@@ -17,11 +17,11 @@ export class TokenIndex {
   /** The document that each of `#places` lies in. */
   readonly #ids: Uint32Array;
 
-  constructor(corpus: Corpus) {
+  constructor(corpus: Corpus, isDeleted?: (id: number) => boolean) {
     this.lengths = new Uint32Array(corpus.size + 1);
     const stream: number[] = [];
     for (let id = 1; id <= corpus.size; id++) {
-      const terms = termsOf(corpus.document(id).body);
+      const terms = isDeleted?.(id) ? [] : termsOf(corpus.document(id).body);
       for (const term of terms) stream.push(this.#numberTerm(term));
       stream.push(BOUNDARY);
       this.lengths[id] = terms.length;

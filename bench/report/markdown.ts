@@ -13,3 +13,11 @@ export function table(header: readonly string[], rows: readonly string[][]): str
 export function format(value: number | undefined, decimals: number): string {
   return value?.toLocaleString("en-US", { minimumFractionDigits: decimals, maximumFractionDigits: decimals }) ?? "";
 }
+
+export function paragraphs(...blocks: string[]): string {
+  return blocks.join("\n\n");
+}
+
+export function printSection(title: string, body: string): void {
+  console.log(`## ${title}\n\n${body}\n`);
+}

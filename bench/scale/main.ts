@@ -1,13 +1,18 @@
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { Command } from "commander";
 import { openCorpus } from "../corpus/corpus.ts";
-import { Concord } from "../engines/concord.ts";
-import { prepareFolder } from "../indexing.ts";
-import { addCorpusOptions, type CorpusOptions } from "../options.ts";
-import { format, list, table } from "../report/markdown.ts";
+import { type Concord, withNewCluster } from "../engines/concord.ts";
+import { overHttp, PARTITIONS } from "../engines/engine.ts";
+import { addQueryOptions, type QueryOptions } from "../options.ts";
+import { Reference } from "../reference/reference.ts";
+import { format, list, paragraphs, printSection, table } from "../report/markdown.ts";
+import { FIGURE_UNITS, soleRouteCells } from "../report/tables.ts";
 import { diskBytes, residentBytes } from "../resource-usage.ts";
+import { SearchTrial } from "../search-trial.ts";
+import { settleWith } from "../stage.ts";
 import { quantile } from "../statistics.ts";
+import { EACH_KIND, MIXED, webIfGiven } from "../workloads/ranking.ts";
 import { chartOf } from "./chart.ts";
 import { importCopies, type Sample, type Timeline } from "./long-import.ts";
 
@@ -33,23 +38,27 @@ function tenthsOf(timeline: Timeline, size: number): { rate: number; row: string
   });
 }
 
-const options = addCorpusOptions(new Command("npm run bench:scale --"))
-  .description("Imports the corpus ten times over while searching, and fails if the rate sags or memory swells.")
+/** The warm-up is shorter, because each search takes several times as long. */
+async function timeSearches(concord: Concord): Promise<string> {
+  const reference = new Reference(corpus, { copies: COPIES });
+  const trial = new SearchTrial("scale", { corpus, reference, options }, [overHttp(concord)]);
+  const results = await trial.run([MIXED, ...EACH_KIND, ...webIfGiven(options)], options.warmUp / COPIES);
+  const rows = results.map((result) => [result.workload.name, ...soleRouteCells(result)]);
+  return paragraphs(await trial.describe(), table(["Workload", ...FIGURE_UNITS], rows));
+}
+
+const options = addQueryOptions(new Command("npm run bench:scale --"))
+  .description(
+    "Imports the corpus ten times over while searching, then times searches at rest. Fails if the rate sags or memory swells.",
+  )
   .option("--chart <file>", "where to write the SVG chart")
   .parse()
-  .opts<CorpusOptions & { chart?: string }>();
-const cache = resolve(options.cache);
-mkdirSync(cache, { recursive: true });
-const corpus = await openCorpus(cache, options.documents);
-const folder = join(cache, "scale");
-prepareFolder(folder, false);
-const concord = await Concord.start(folder);
-try {
-  await concord.ready();
+  .opts<QueryOptions & { chart?: string }>();
+const corpus = await openCorpus(options.cache, options.documents);
+await withNewCluster(join(options.cache, "scale"), PARTITIONS, async (concord) => {
   const timeline = await importCopies(concord, corpus, COPIES);
-  const { documents, segments } = await concord.settle();
-  if (documents !== COPIES * corpus.size)
-    throw new Error(`Concord holds ${documents} documents, not all that were sent`);
+  const documents = COPIES * corpus.size;
+  const segments = await settleWith(concord, documents);
   const tenths = tenthsOf(timeline, corpus.size);
   const rateKept = tenths[COPIES - 1].rate / tenths[0].rate;
   const peakBytes = Math.max(...valuesOf(timeline.residentBytes));
@@ -77,7 +86,6 @@ try {
   ]);
   if (options.chart) writeFileSync(options.chart, chart);
   if (rateKept < MIN_RATE_KEPT || peakBytes > MEMORY_BUDGET_BYTES) process.exitCode = 1;
-} finally {
-  await concord.stop();
-  rmSync(folder, { recursive: true });
-}
+  console.log();
+  printSection("Searches at rest, over HTTP", await timeSearches(concord));
+});

@@ -10,20 +10,27 @@ export function plainSearch({ kind, words, text, month: { from, to } }: Query): 
       return {
         concord: { text, match: "all" },
         openSearch: { match: { body: { query: text, operator: "and" } } },
+        classic: { query: words.map((each) => `+${each}`).join(" ") },
         meaning: { must: words.map((each) => word(each)) },
       };
     case "phrase":
-      return { concord: { query: `"${text}"` }, openSearch: { match_phrase: { body: text } }, meaning: { words } };
+      return {
+        concord: { query: `"${text}"` },
+        openSearch: { match_phrase: { body: text } },
+        classic: { query: `"${text}"` },
+        meaning: { words },
+      };
     case "filtered": {
       const [start, end] = [Date.parse(from), Date.parse(to)];
       return {
         concord: { text, filter: `date:[${from} TO ${to}}` },
         openSearch: { bool: { must: match, filter: { range: { date: { gte: from, lt: to } } } } },
+        classic: { query: text, dates: [start, end] },
         meaning: { ...anyWord(words), filter: ({ time }) => time >= start && time < end },
       };
     }
     default:
-      return { concord: { text }, openSearch: match, meaning: anyWord(words) };
+      return { concord: { text }, openSearch: match, classic: { query: text }, meaning: anyWord(words) };
   }
 }
 
@@ -36,6 +43,7 @@ export function webSearch(text: string): Search {
   return {
     concord: { query: text },
     openSearch: { query_string: { query: text, default_field: "body" } },
+    classic: { query: text },
     meaning: { must: signed("+"), should: signed(""), mustNot: signed("-") },
   };
 }

@@ -2,13 +2,25 @@ import type { SearchRequest, SuggestRequest } from "../../client/index.ts";
 import type { Comparison } from "../comparisons/comparison.ts";
 import type { Corpus } from "../corpus/corpus.ts";
 import { drawQueries, type Kind, type Query } from "../corpus/queries.ts";
-import type { Answer, RouteName } from "../engines/engine.ts";
+import type { Answer } from "../engines/engine.ts";
+import type { Meaning } from "../reference/meaning.ts";
 import type { Reference } from "../reference/reference.ts";
 
-/** One request, in both engines' languages. */
+/** A plain search as Lucene's and Xapian's query parsers read it. */
+export interface ClassicQuery {
+  /** Words and "phrases", each with an optional + or -. */
+  readonly query: string;
+  /** In ms, the second excluded. */
+  readonly dates?: readonly [number, number];
+}
+
+/** One request, in each engine's language. */
 export interface Question {
   readonly concord: SearchRequest | { readonly suggest: SuggestRequest };
   readonly openSearch: Record<string, unknown>;
+  readonly classic?: ClassicQuery;
+  /** Which documents match, for a search. */
+  readonly meaning?: Meaning;
   /** Spares OpenSearch its round of statistics. */
   readonly isUnscored?: boolean;
   /** Follows the cursor for this many pages, which are timed and judged as one answer. */
@@ -40,7 +52,7 @@ export function drawnWorkload(name: string, kinds: readonly Kind[], ask: (query:
 }
 
 /** Throws if Concord's answer is wrong. */
-export function checkAnswer(route: RouteName, question: Question, answer: Answer, reference: Reference): void {
+export function checkAnswer(route: string, question: Question, answer: Answer, reference: Reference): void {
   const fault = question.comparison.faultIn(answer, reference);
   if (fault) throw new Error(`${route} answered ${JSON.stringify(question.concord)} wrongly: ${fault}`);
 }

@@ -1,12 +1,12 @@
-import { rmSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { LIMITS } from "../../core/limits.ts";
 import { difference } from "../comparisons/comparison.ts";
-import { Concord } from "../engines/concord.ts";
+import { type Concord, withNewCluster } from "../engines/concord.ts";
 import { PARTITIONS } from "../engines/engine.ts";
-import { prepareFolder } from "../indexing.ts";
-import { progress } from "../progress.ts";
+import { format, list } from "../report/markdown.ts";
 import { memoryOf, untilQuiet } from "../resource-usage.ts";
+import type { Part } from "./part.ts";
 
 const DOCUMENTS = 100_000;
 const TAGS_PER_DOCUMENT = 10;
@@ -16,38 +16,25 @@ const TAGS_PER_DOCUMENT = 10;
  */
 const WINNERS = Array.from({ length: 10 }, (_, index) => `winner-${index}`);
 
-export interface WideFacet {
-  readonly values: number;
-  readonly seconds: number;
-  /** The broker's resident memory. */
-  readonly bytesBefore: number;
-  readonly bytesAfter: number;
-  readonly peakBytes: number;
-}
-
 /** On a cluster of its own, restarted after the import, so that the broker's memory shows nothing else. */
-export async function measureWideFacet(cache: string): Promise<WideFacet> {
-  progress("Counting a million values");
-  const folder = join(cache, "million-values");
-  const path = join(folder, "tags.jsonl");
-  prepareFolder(folder, false);
-  writeFileSync(path, Array.from({ length: DOCUMENTS }, (_, id) => documentLine(id)).join(""));
-  const concord = await Concord.start(folder);
-  try {
-    await concord.ready();
-    await concord.import({ path }, { fields: { tags: { type: "keyword" } } });
-    await concord.settle();
-    await concord.restart();
-    await concord.search({ limit: 1 });
-    await untilQuiet([concord]);
-    return await timeFacet(concord);
-  } finally {
-    await concord.stop();
-    rmSync(folder, { recursive: true });
-  }
-}
+export const millionValues: Part = {
+  name: "million-values",
+  run({ options }) {
+    const folder = join(options.cache, this.name);
+    return withNewCluster(folder, PARTITIONS, async (concord) => {
+      const path = join(folder, "tags.jsonl");
+      writeFileSync(path, Array.from({ length: DOCUMENTS }, (_, id) => documentLine(id)).join(""));
+      await concord.import({ path }, { fields: { tags: { type: "keyword" } } });
+      await concord.settle();
+      await concord.restart();
+      await concord.search({ limit: 1 });
+      await untilQuiet([concord]);
+      return { sections: { "An exact facet on a million values": await timeFacet(concord) } };
+    });
+  },
+};
 
-async function timeFacet(concord: Concord): Promise<WideFacet> {
+async function timeFacet(concord: Concord): Promise<string> {
   // `concord serve` is itself the broker, and the backends are its children.
   const before = memoryOf(concord.server.pid);
   const start = performance.now();
@@ -59,7 +46,12 @@ async function timeFacet(concord: Concord): Promise<WideFacet> {
   const fault = difference("buckets", facets?.tags, expected);
   if (fault) throw new Error(`Concord counted a million values wrongly: ${fault}`);
   const values = DOCUMENTS * TAGS_PER_DOCUMENT + WINNERS.length;
-  return { values, seconds, bytesBefore: before.residentBytes, bytesAfter: residentBytes, peakBytes };
+  const megabytes = (bytes: number) => `${format(bytes / 1e6, 0)} MB`;
+  return list([
+    `The ten commonest of ${format(values, 0)} values took ${format(seconds, 2)} s, just after a restart`,
+    `The broker's resident memory was ${megabytes(before.residentBytes)} before and ${megabytes(residentBytes)} after`,
+    `It was at most ${megabytes(peakBytes)} since the restart`,
+  ]);
 }
 
 function documentLine(id: number): string {
