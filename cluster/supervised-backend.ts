@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { ConcordError, fromPlainError, type PlainError } from "../core/errors.ts";
 import { parseAddress } from "../proto/channels.ts";
 import type { BackendOptions } from "./backend-node.ts";
-import { BACKEND_ENVIRONMENT } from "./runtime-tuning.ts";
+import { BACKEND_ENVIRONMENT, NO_IDLE_SHRINKING } from "./runtime-tuning.ts";
 
 export type BackendReport = { address: string } | { error: PlainError };
 
@@ -82,6 +82,7 @@ export class SupervisedBackend {
   async #launch(): Promise<string> {
     const child = fork(PROGRAM, [JSON.stringify(this.#options)], {
       stdio: ["ignore", "inherit", "inherit", "ipc"],
+      execArgv: [...process.execArgv, NO_IDLE_SHRINKING],
       env: { ...BACKEND_ENVIRONMENT, ...process.env },
     });
     this.#child = child;
