@@ -14,6 +14,7 @@ export interface BackendOptions {
   readonly partitionCount: number;
   readonly listen: Address;
   readonly cacheBytes?: number;
+  readonly vectorBytes?: number;
   readonly tuning?: Partial<Tuning>;
 }
 
@@ -31,7 +32,11 @@ export function startBackend(options: BackendOptions): Promise<RunningBackend> {
       directory,
       partition: options.partition,
       partitionCount: options.partitionCount,
-      tuning: { cacheBytes: options.cacheBytes ?? DEFAULT_TUNING.cacheBytes, ...options.tuning },
+      tuning: {
+        cacheBytes: options.cacheBytes ?? DEFAULT_TUNING.cacheBytes,
+        vectorBytes: options.vectorBytes ?? DEFAULT_TUNING.vectorBytes,
+        ...options.tuning,
+      },
       jobs: new WorkerJobs(),
       report: (error) =>
         console.error(`partition ${options.partition}: ${ConcordError.from(error).message}; will retry`),

@@ -9,6 +9,7 @@ export interface ServeOptions extends Omit<BrokerOptions, "backends" | "onWaitin
   readonly partitions?: number;
   /** For each backend. */
   readonly cacheBytes?: number;
+  readonly vectorBytes?: number;
   /** Hears of backends that end and come back. */
   log(message: string): void;
 }
@@ -18,10 +19,17 @@ export interface ServedCluster extends RunningBroker {
 }
 
 /** A whole cluster on this machine: the broker in this process, and a child process for each partition. */
-export async function serve({ data, partitions, cacheBytes, log, ...listening }: ServeOptions): Promise<ServedCluster> {
+export async function serve({
+  data,
+  partitions,
+  cacheBytes,
+  vectorBytes,
+  log,
+  ...listening
+}: ServeOptions): Promise<ServedCluster> {
   const folders = await partitionFolders(data, partitions);
   // Only this process talks to the backends, so they stay on loopback wherever the broker listens.
-  const shared = { partitionCount: folders.length, listen: { host: DEFAULTS.host, port: 0 }, cacheBytes };
+  const shared = { partitionCount: folders.length, listen: { host: DEFAULTS.host, port: 0 }, cacheBytes, vectorBytes };
   const backends = folders.map((data, partition) => new SupervisedBackend({ data, partition, ...shared }, log));
 
   function killBackends(): void {

@@ -34,9 +34,12 @@ const like = z.strictObject({
   words: z.int().min(1).max(LIMITS.likeWords).optional().describe("How many words to search for. Default 25."),
 });
 
+const FITS_FLOAT32 = "expected a finite number that fits float32";
+const component = z.number(FITS_FLOAT32).refine((value) => Number.isFinite(Math.fround(value)), FITS_FLOAT32);
+
 const vector = z.strictObject({
   field: fieldName,
-  values: z.array(z.number()).max(LIMITS.dimensions).optional().describe("Rounded to float32."),
+  values: z.array(component).max(LIMITS.dimensions).optional().describe("Rounded to float32."),
   id: id.optional().describe("The document whose vector to use in place of `values`. It is left out of the hits."),
 });
 

@@ -161,6 +161,24 @@ test("a document opens whole, closes with Escape, and leads to more like it", as
   expect(await page.getByRole("dialog").count()).toBe(0);
 });
 
+test("more like this goes by a document's vector, and by its words where it has none", async () => {
+  const fields = { title: { type: "text" }, v: { type: "vector", dimensions: 40 } };
+  const towards = (slope: number) => [1, ...Array(39).fill(slope)];
+  const { name } = await createCollection(cluster.client, { fields }, [
+    { id: 1, title: "Cocoa", v: towards(0) },
+    { id: 2, title: "Cocoa butter", v: towards(0.9) },
+    { id: 3, title: "Chocolate", v: towards(0.1) },
+    { id: 4, title: "Butter" },
+  ]);
+  const page = await visit(cluster.httpAddress, `collection=${name}&doc=1`);
+  await page.getByText("40 numbers").waitFor();
+  await link(page.getByRole("dialog"), "More like this").click();
+  await expectTexts(titles(page), ["Chocolate", "Cocoa butter"]);
+  await link(page, "Why this rank").first().click();
+  await expectText(page.locator(".why"), "0.848. That is how similar");
+  await expectTexts(titles(await visit(cluster.httpAddress, `collection=${name}&like=4`)), ["Cocoa butter"]);
+});
+
 test("a rank is explained by the score's parts and each partition's share", async () => {
   const page = await open("q=exports");
   const [{ score }] = (await news.search({ query: "exports" })).hits;

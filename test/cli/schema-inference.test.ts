@@ -38,7 +38,9 @@ describe("schema inference", () => {
     ["late prose among codes", [...many("n/a"), PROSE], "text"],
     ["a late phrase among codes", [...many("n/a"), "not known"], "text+keyword"],
     ["names cut inside an emoji", [...many("Fox News"), "Fox \ud83e"], "text"],
-    ["embeddings", [Array(384).fill(0.25)], undefined],
+    ["embeddings", [Array(384).fill(1), Array(384).fill(0.25), null, []], "vector:384:cosine"],
+    ["short lists of decimals", [[0.5, 1.5]], "number"],
+    ["long lists of integers", [Array(384).fill(3)], "number"],
     ["no values", [null, "", []], undefined],
   ])("reads %s", (_, values, type) => {
     expect(infer(values.map((value) => ({ value }))).types.value).toBe(type);
@@ -59,6 +61,19 @@ describe("schema inference", () => {
       types: { price: "keyword" },
       notes: ['"price" is not a number field, because of "N/A" at f:6001'],
     });
+  });
+
+  it.each([
+    [Array(39).fill(0.5), "a list of 39 numbers"],
+    [Array(40).fill(0), "a zero vector"],
+    [Array(40).fill(1e39), "a number beyond float32"],
+    [[null, ...Array(39).fill(0.5)], "a value that is not a list of numbers"],
+    [[Array(40).fill(0.5)], "a value that is not a list of numbers"],
+    ["N/A", "a value that is not a list of numbers"],
+    [{}, "an object"],
+  ])("leaves embeddings unindexed rather than reject a row, and says why (%#)", (value, reason) => {
+    const note = expect.stringContaining(`because of ${reason} at f:2; --field value:vector`);
+    expect(infer([{ value: Array(40).fill(0.5) }, { value }])).toEqual({ types: {}, notes: [note] });
   });
 
   it.each([

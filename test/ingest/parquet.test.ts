@@ -1,6 +1,9 @@
 import { gzipSync } from "node:zlib";
+import fc from "fast-check";
 import { parquetWriteBuffer } from "hyparquet-writer";
 import { describe, expect, it } from "vitest";
+import { leafEncoder } from "../../tools/ingest/sources/parquet/parquet-values.ts";
+import { runs } from "../support/generators/runs.ts";
 import { readFile } from "./reading.ts";
 
 /** A file with the one column `v`, whose schema is `elements`. */
@@ -13,6 +16,18 @@ const STRING = { type: "BYTE_ARRAY", converted_type: "UTF8" };
 const repeated = (name, count) => ({ name, repetition_type: "REPEATED", num_children: count });
 
 describe("Parquet", () => {
+  it("spells every 32-bit float in at most nine digits that read back as it", () => {
+    const encode = leafEncoder({ name: "v", type: "FLOAT" });
+    const spelledWell = (value: number) =>
+      Math.fround(Number(encode(value))) === value &&
+      Number(Number(encode(value)).toPrecision(9)) === Number(encode(value));
+    const floats = fc.oneof(
+      fc.float({ noNaN: true, noDefaultInfinity: true }),
+      fc.integer({ min: -40, max: 38 }).map((power) => Math.fround(10 ** power)),
+    );
+    fc.assert(fc.property(floats, spelledWell), runs(5000));
+  });
+
   it.each([
     ["9007199254740993", 9007199254740993n, [{ type: "INT64" }]],
     ["18446744073709551615", 2n ** 64n - 1n, [{ type: "INT64", converted_type: "UINT_64" }]],

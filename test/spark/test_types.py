@@ -90,3 +90,22 @@ def test_rejected_rows_fail_the_job_with_id_and_reason(spark, collection):
     # Neither of the two tasks passes the limit by itself.
     with pytest.raises(Exception, match="rejected 6 of the rows"):
         collection.write(frame, fields="count:number", maxRejected=5)
+
+
+def test_arrays_become_vectors(spark, collection):
+    frame = spark.sql("""SELECT * FROM VALUES
+        (1, array(1F, 0.1F), array(1D, 0D)), (2, array(0F, 2F), array(5D, 5D)), (3, NULL, NULL),
+        (4, array(1F), NULL), (5, array(0F, 0F), NULL), (6, array(1F, NULL), NULL), (7, array(1F, float('nan')), NULL),
+        (8, NULL, array(double('inf'), 1D)) AS rows(id, embedding, place)""")
+    collection.write(frame, fields="embedding:vector:2, place:vector:2:l2", maxRejected="5")
+    collection.write(frame.where("id = 1"), fields="embedding:vector:2")
+
+    assert collection.fields() == {
+        "embedding": {"type": "vector", "dimensions": 2, "metric": "cosine"},
+        "place": {"type": "vector", "dimensions": 2, "metric": "l2"},
+    }
+    assert [document["id"] for document in collection.documents()] == [1, 2, 3]
+    assert collection.ids(vector={"field": "embedding", "values": [0, 1]}) == ["2", "1"]
+    assert collection.ids(vector={"field": "place", "values": [1, 1]}) == ["1", "2"]
+    with pytest.raises(Exception, match="vector:DIMENSIONS"):
+        collection.write(frame, fields="embedding:vector")

@@ -58,7 +58,7 @@ addClientFlags(command("analyze <text...>", "show the terms that a text becomes"
 
 addReadFlags(addCollectionFlags(command("import <path...>", "load files or folders; - is standard input")))
   .option("--schema <file>", "the collection's definition as JSON (default: inferred)")
-  .option("--field <name:type>", "text, text+keyword, keyword, number, date or boolean; repeatable", repeated)
+  .option("--field <name:type>", "text, text+keyword, keyword, number, date, boolean or vector; repeatable", repeated)
   .option("--analyzer <name>", "the language of text fields, such as english (default: standard)")
   .option("--id-field <name>", "the key that holds each document's id (default: id)", notEmpty)
   .option("--generate-ids", "give an id to rows that lack one, even where other rows have theirs")

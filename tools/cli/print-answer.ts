@@ -2,6 +2,7 @@
 import type {
   Explanation,
   FacetBucket,
+  FusedPart,
   Hit,
   Passage,
   ScorePart,
@@ -29,7 +30,10 @@ export function printAnswer(answer: SearchResponse<string>, { offset = 0, limit 
 }
 
 /** A field's passages take the place of its value. */
-function printHit({ id, score, document = "{}", highlights = {}, explanation = [] }: Hit<string>, rank: number): void {
+function printHit(
+  { id, score, document = "{}", highlights = {}, explanation = [], fusion = [] }: Hit<string>,
+  rank: number,
+): void {
   const passages = new Map(Object.entries(highlights).filter(([, found]) => found.length > 0));
   const values = new Map(
     [...splitObject(document)].filter(([name, json]) => name !== "id" && !["null", '""', "[]"].includes(json)),
@@ -41,8 +45,8 @@ function printHit({ id, score, document = "{}", highlights = {}, explanation = [
     if (json !== undefined) print(`   ${name}: ${describeValue(json)}`);
     for (const passage of passages.get(name) ?? []) printPassage(name, passage);
   }
-  print(...indented(table(explanation.map(describePart))));
-  if (names.size + explanation.length > 0) print("");
+  print(...indented(table(fusion.map(describeShare))), ...indented(table(explanation.map(describePart))));
+  if (names.size + explanation.length + fusion.length > 0) print("");
 }
 
 function printPassage(field: string, { text, matches }: Passage): void {
@@ -61,6 +65,10 @@ function describePart({ field, term, score, boost, idf, tf, length, averageLengt
   return [`+ ${score.toFixed(4)}`, `${field}:${term}`, factors];
 }
 
+function describeShare({ ranking, rank, score, share }: FusedPart): string[] {
+  return [`${share.toFixed(4)} from the ${ranking}`, `rank ${rank}, score ${score.toFixed(4)}`];
+}
+
 function describeFacet(buckets: readonly FacetBucket[]): string[] {
   const rows = buckets.map(({ value, count }) => [describeValue(JSON.stringify(value)), formatCount(count)]);
   return indented(rows.length > 0 ? table(rows) : ["no values"]);
@@ -77,11 +85,17 @@ function describePlan({ query, strategies, statistics, partitions }: Explanation
     formatBytes(bytesRead),
     `${(microseconds / 1000).toFixed(2)} ms`,
   ]);
+  const scans = partitions.flatMap(({ partition, vectors }) =>
+    vectors
+      ? `partition ${partition} scanned ${formatCount(vectors.scanned, "vector")} (${formatBytes(vectors.scannedBytes)}) and rescored ${formatCount(vectors.rescored)}`
+      : [],
+  );
   const heading = ["partition", "reads", "postings", "blocks read", "blocks skipped", "from disk", "time"];
   return [
     `Query: ${query}`,
     ...indented(table(terms)),
     `Strategies: ${strategies.join(", ") || "none"}`,
     ...indented(table([heading, ...work])),
+    ...indented(scans),
   ];
 }

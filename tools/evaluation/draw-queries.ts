@@ -4,6 +4,7 @@ import { ParsedDocument } from "../../core/document.ts";
 import { type Field, isNumeric, type Schema } from "../../core/schema.ts";
 import type { DocumentSample } from "./document-sample.ts";
 import { drawResultKeys } from "./draw-result-keys.ts";
+import { drawVector } from "./draw-vector.ts";
 import { SeededRandom } from "./seeded-random.ts";
 
 /** Queries are drawn from the start of a value, however long it is. */
@@ -29,13 +30,16 @@ export function drawQueries(
   const random = new SeededRandom(seed);
   const parsed = documents.map((json) => new ParsedDocument(json));
   const passages = parsed.flatMap((document) => passagesOf(document, schema));
+  const hasVectors = schema.fields.some(({ space }) => space);
   return Array.from({ length: count }, (_, index) => {
     // Comparing the totals of everything shows a document that the export missed or gave twice.
     if (index === 0 || passages.length === 0) return { count: true, offset: index };
     const passage = random.pick(passages);
     if (passage.words.length > 0 && random.oneIn(10)) return { suggest: drawSuggestion(random, passage) };
-    const words = passage.words.length > 0 ? drawWords(random, passage, random.pick(passages)) : {};
-    const request = { ...words, ...drawOptions(random, passage, schema) };
+    const vector = hasVectors && random.oneIn(2) ? drawVector(random, schema, random.pick(parsed)) : undefined;
+    const hasWords = passage.words.length > 0 && !(vector && random.oneIn(2));
+    const words = hasWords ? drawWords(random, passage, random.pick(passages)) : {};
+    const request = { ...words, ...vector, ...drawOptions(random, passage, schema) };
     if (request.offset === undefined && random.oneIn(6)) request.cursor = "start";
     return { ...request, ...drawResultKeys(random, schema, random.pick(parsed), listFields) };
   });
@@ -125,6 +129,7 @@ function wordsOf(document: ParsedDocument, field: Field): string[] {
 
 function filtersOn(document: ParsedDocument, field: Field): string[] {
   const prefix = fieldPrefix(field.name);
+  if (field.space) return document.vector(field) ? [`${prefix}*`] : [];
   if (!isNumeric(field)) {
     const [value] = field.keyword ? document.strings(field) : wordsOf(document, field);
     return value && value.length <= PASSAGE_LENGTH ? [`${prefix}"${value.replace(/["\\]/g, "\\$&")}"`] : [];

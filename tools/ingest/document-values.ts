@@ -6,6 +6,8 @@ export type Scalar = string | number | boolean;
 export interface ValueVisitor {
   /** `listLength` is that of the innermost list around the value, or 0. */
   scalar(field: string, value: Scalar, listLength: number): void;
+  /** Hears of a list of nothing but numbers, outside any other list, in place of its items. */
+  numbers?(field: string, list: readonly number[]): void;
   object?(field: string): void;
 }
 
@@ -19,9 +21,14 @@ function visit(field: string, value: unknown, listLength: number, depth: number,
   if (typeof value !== "object") {
     visitor.scalar(field, value as Scalar, listLength);
   } else if (Array.isArray(value)) {
-    for (const item of value) visit(field, item, value.length, depth + 1, visitor);
+    if (visitor.numbers && listLength === 0 && isListOfNumbers(value)) visitor.numbers(field, value);
+    else for (const item of value) visit(field, item, value.length, depth + 1, visitor);
   } else {
     visitor.object?.(field);
     for (const [key, inner] of Object.entries(value)) visit(`${field}.${key}`, inner, listLength, depth + 1, visitor);
   }
+}
+
+function isListOfNumbers(list: unknown[]): list is number[] {
+  return list.length > 0 && list.every((item) => typeof item === "number");
 }

@@ -3,13 +3,13 @@ import { quote } from "../../core/errors.ts";
 import { numericValue } from "../../core/field-values.ts";
 import type { FieldDefinition } from "../../core/schema.ts";
 import type { Scalar } from "./document-values.ts";
+import { EmbeddingProfile, LEAST_INFERRED_DIMENSIONS } from "./embedding-profile.ts";
 import { formatPlace, type Place } from "./rows.ts";
 
 /** Every value can rule a type out. Proportions, which only choose between types that fit, come from this many. */
 const SAMPLE_VALUES = 5000;
 const NAME_LENGTH = 100;
 const TAG_MEAN_LENGTH = 30;
-const VECTOR_LENGTH = 32;
 const URL_SHARE = 0.9;
 
 const URL = /^[a-z][a-z\d+.-]*:\/\/\S+$/i;
@@ -36,7 +36,8 @@ export interface Guess {
 
 /** What has been seen of one field, in bounded memory, and the type that follows from it. */
 export class FieldProfile {
-  objects = 0;
+  readonly #vectors = new EmbeddingProfile();
+  #objects = 0;
   #values = 0;
   #longestList = 0;
   #hasFraction = false;
@@ -63,6 +64,20 @@ export class FieldProfile {
   }
 
   add(value: Scalar, listLength: number, place: Place): void {
+    this.#vectors.addMisfit("a value that is not a list of numbers", place);
+    this.#addScalar(value, listLength, place);
+  }
+
+  addNumbers(list: readonly number[], place: Place): void {
+    if (!this.#vectors.addList(list, place)) for (const value of list) this.#addScalar(value, list.length, place);
+  }
+
+  addObject(place: Place): void {
+    this.#objects++;
+    this.#vectors.addMisfit("an object", place);
+  }
+
+  #addScalar(value: Scalar, listLength: number, place: Place): void {
     this.#values++;
     if (listLength > this.#longestList) this.#longestList = listLength;
     if (typeof value === "number") this.#hasFraction ||= !Number.isInteger(value);
@@ -74,9 +89,11 @@ export class FieldProfile {
   }
 
   guess(): Guess {
+    const { embeddings } = this.#vectors;
+    const hasEmbeddings = embeddings > 0 || (this.#hasFraction && this.#longestList >= LEAST_INFERRED_DIMENSIONS);
+    if (hasEmbeddings && (!this.#misfits.number || embeddings >= this.#values)) return this.#vectors.guess(this.name);
     // A field that is indexed rejects the documents that hold an object there.
-    if (this.#values <= this.objects) return {};
-    if (!this.#misfits.number && this.#hasFraction && this.#longestList >= VECTOR_LENGTH) return {};
+    if (this.#values <= this.#objects) return {};
     const sample = this.#sample;
     const strict = STRICT_TYPES.find((type) => sample[type] > 0 && !this.#misfits[type]);
     if (strict) return { definition: { type: strict } };

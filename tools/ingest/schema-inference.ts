@@ -20,10 +20,8 @@ export class SchemaInference implements DocumentObserver {
   observe(document: JsonObject, place: Place): void {
     visitValues(document, {
       scalar: (field, value, listLength) => this.#profile(field)?.add(value, listLength, place),
-      object: (field) => {
-        const profile = this.#profile(field);
-        if (profile) profile.objects++;
-      },
+      numbers: (field, list) => this.#profile(field)?.addNumbers(list, place),
+      object: (field) => this.#profile(field)?.addObject(place),
     });
   }
 

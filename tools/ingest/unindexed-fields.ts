@@ -22,11 +22,10 @@ export class UnindexedFields implements DocumentObserver {
 
   observe(document: JsonObject, { file, line }: Place): void {
     if (this.#found.size >= MOST_FIELDS) return;
-    visitValues(document, {
-      scalar: (field) => {
-        if (this.schema.find(field) || this.#found.has(field) || this.#found.size >= MOST_FIELDS) return;
-        this.#found.set(field, { field, file, line });
-      },
-    });
+    const note = (field: string) => {
+      if (this.schema.find(field) || this.#found.has(field) || this.#found.size >= MOST_FIELDS) return;
+      this.#found.set(field, { field, file, line });
+    };
+    visitValues(document, { scalar: note, numbers: note });
   }
 }

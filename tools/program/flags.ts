@@ -23,6 +23,7 @@ export interface ListenFlags {
 export interface StorageFlags {
   readonly data: string;
   readonly cacheMb?: number;
+  readonly vectorMb?: number;
 }
 
 export interface ServeFlags extends ListenFlags, StorageFlags {
@@ -57,8 +58,8 @@ export function partitionOfCount(text: string): { partition: number; partitionCo
   throw new InvalidArgumentError(`Expected one such as 0/3, counted from 0, of at most ${LIMITS.partitions}.`);
 }
 
-export function cacheBytes({ cacheMb }: StorageFlags): number | undefined {
-  return cacheMb && cacheMb * MIB;
+export function memoryLimits({ cacheMb, vectorMb }: StorageFlags) {
+  return { cacheBytes: cacheMb && cacheMb * MIB, vectorBytes: vectorMb && vectorMb * MIB };
 }
 
 export function listening({ host, grpcPort, httpPort, allowedHost }: ListenFlags) {
@@ -84,7 +85,9 @@ export function addListenFlags(command: Command): Command {
 }
 
 export function addCacheFlag(command: Command): Command {
-  return command.option("--cache-mb <size>", "MiB of index data that a backend keeps in memory", wholeNumber(1));
+  return command
+    .option("--cache-mb <size>", "MiB of index data that a backend keeps in memory", wholeNumber(1))
+    .option("--vector-mb <size>", "MiB of quantized vectors that a backend keeps in memory", wholeNumber(1));
 }
 
 export function addServeFlags(command: Command): Command {

@@ -1,6 +1,6 @@
 import { tuneRuntimeForServing } from "../../cluster/runtime-tuning.ts";
 import { type ServedCluster, serve } from "../../cluster/serve.ts";
-import { cacheBytes, listening, type ServeFlags } from "./flags.ts";
+import { listening, memoryLimits, type ServeFlags } from "./flags.ts";
 import { stopRequested } from "./run-program.ts";
 import { formatCount, print, warn } from "./terminal.ts";
 
@@ -11,7 +11,7 @@ export async function serveUntilStopped(
 ): Promise<void> {
   tuneRuntimeForServing();
   const { data, partitions } = flags;
-  const cluster = await serve({ data, partitions, cacheBytes: cacheBytes(flags), ...listening(flags), log: warn });
+  const cluster = await serve({ data, partitions, ...memoryLimits(flags), ...listening(flags), log: warn });
   try {
     const stopped = stopRequested();
     print(

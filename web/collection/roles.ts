@@ -12,6 +12,7 @@ export interface Roles {
   readonly booleans: readonly string[];
   readonly dates: readonly string[];
   readonly numbers: readonly string[];
+  readonly vectors: readonly string[];
   readonly highlighted: readonly string[];
 }
 
@@ -44,6 +45,7 @@ export function rolesOf({ name: collection, fields }: CollectionInfo): Roles {
     booleans: typed("boolean"),
     dates,
     numbers: others(...typed("number")),
+    vectors: typed("vector"),
     highlighted: others(...bodies, ...prose, ...texts).concat(texts.filter((name) => name === title)),
   };
 }

@@ -10,6 +10,8 @@ export interface PageState {
   readonly isPlain: boolean;
   /** The id of a document to resemble, in place of the words. */
   readonly like: string;
+  /** The field in which that document turned out to have a vector. It is not in the URL. */
+  readonly likeVector?: string;
   readonly ticks: readonly Tick[];
   /** The first and the last day, both included. */
   readonly from: string;

@@ -1,7 +1,13 @@
-import { isScalar, type Json, textOf } from "../broker/json.ts";
+import { isScalar, type Json, type Scalar, textOf } from "../broker/json.ts";
 
 /** Only a whole value that is a web address becomes a link. */
 const WEB_ADDRESS = /^https?:\/\/\S+$/i;
+
+/** An embedding, listed one number to a line, would bury the rest of its document. */
+const MOST_NUMBERS_LISTED = 30;
+
+const isNumber = (value: Json): value is Scalar =>
+  isScalar(value) && value !== null && ["number", "object"].includes(typeof value);
 
 export function JsonValue({ value }: { value: Json }) {
   if (isScalar(value)) {
@@ -11,6 +17,14 @@ export function JsonValue({ value }: { value: Json }) {
       <a href={text} target="_blank" rel="noreferrer">
         {text}
       </a>
+    );
+  }
+  if (Array.isArray(value) && value.length > MOST_NUMBERS_LISTED && value.every(isNumber)) {
+    return (
+      <details>
+        <summary>{value.length} numbers</summary>
+        {value.map(textOf).join(", ")}
+      </details>
     );
   }
   if (Array.isArray(value)) {

@@ -20,9 +20,11 @@ export function WhyThisRank({ id, roles, searched }: { id: string; roles: Roles;
     <section class="why" aria-label="Why this rank">
       <p>
         Its score is <strong title={`${hit.score}`}>{formatNumber(hit.score, 3)}</strong>.{" "}
-        {parts.length === 0
-          ? "It matches without any word that scores."
-          : "A word adds more when it is rare, when it is repeated, and when its field is short."}
+        {request.vector
+          ? "That is how similar its vector is to the other document's: higher is nearer."
+          : parts.length === 0
+            ? "It matches without any word that scores."
+            : "A word adds more when it is rare, when it is repeated, and when its field is short."}
         {request.sort && " The results are sorted, so the score only settles ties."}
       </p>
       {parts.length > 0 && <ScoreParts parts={parts} score={hit.score} />}

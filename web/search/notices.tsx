@@ -24,6 +24,7 @@ export function Notices({ results, didYouMean }: { results: Results; didYouMean:
       {like && (
         <p>
           More like <Link to={{ page: searched.page, opened: like }}>document {clip(like, 40)}</Link>
+          {searched.likeVector && ", by its vector"}
           {likeWords.length > 0 && `, by words such as ${likeWords.slice(0, LIKE_WORDS_SHOWN).join(", ")}`}.{" "}
           <Link to={{ like: "" }}>Back to the search</Link>
         </p>

@@ -23,9 +23,10 @@ export const needsAllWords = ({ sort, like }: PageState) => sort !== "" && like 
 
 /** The keys that decide which documents match. */
 export function matching(state: PageState, roles: Roles): SearchRequest {
-  const { like, words, isPlain } = state;
+  const { like, likeVector, words, isPlain } = state;
+  const resembling = likeVector ? { vector: { field: likeVector, id: like } } : { like: { id: like } };
   return {
-    ...(like ? { like: { id: like } } : isPlain ? { text: words } : { query: words }),
+    ...(like ? resembling : isPlain ? { text: words } : { query: words }),
     match: needsAllWords(state) ? "all" : "any",
     filter: filterOf(state, roles),
     allowPartial: state.allowsPartial,

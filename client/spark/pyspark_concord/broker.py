@@ -19,7 +19,7 @@ DEFINITION_KEYS = ("fields", "partitioning", "synonyms")
 
 log = logging.getLogger(__package__)
 
-Field = dict[str, str | bool]
+Field = dict[str, str | int | bool]
 
 
 class Definition(TypedDict):

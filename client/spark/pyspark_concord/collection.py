@@ -46,10 +46,13 @@ def prepare_collection(broker: Broker, existing: Definition | None, definition: 
         broker.create(definition)
 
 
-def _field(field_type: str, analyzer: str | bool | None = None) -> Field:
+def _field(field_type: str, analyzer: str | int | None = None) -> Field:
+    if field_type.startswith("vector:"):
+        _, dimensions, *metric = field_type.split(":")
+        return {"type": "vector", "dimensions": int(dimensions), "metric": metric[0] if metric else "cosine"}
     field: Field = {"type": "text", "keyword": True} if field_type == "text+keyword" else {"type": field_type}
     return field | {"analyzer": analyzer} if analyzer and field["type"] == "text" else field
 
 
 def _with_defaults(field: Field) -> Field:
-    return {"analyzer": "standard", "keyword": False, **field}
+    return {"analyzer": "standard", "keyword": False, "metric": "cosine", **field}

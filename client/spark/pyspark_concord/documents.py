@@ -71,8 +71,9 @@ class DocumentEncoder:
         if isinstance(data_type, spark.ArrayType):
             item = self._codec(data_type.elementType, path, in_list=True)
             if isinstance(data_type.elementType, (spark.FloatType, spark.DoubleType)):
-                # Most likely an embedding, whose components nobody filters on.
+                # Most likely an embedding, but a frame's type does not say how many dimensions it has.
                 self.default_types[path] = None
+                return Codec(pa.list_(item.arrow_type), values.floats)
             return Codec(pa.list_(item.arrow_type), lambda items: f"[{','.join(_or_null(item, x) for x in items)}]")
         if isinstance(data_type, spark.MapType):
             return self._map_codec(data_type, path)

@@ -1,9 +1,11 @@
 """The options of a write, checked before anything is changed."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 FIELD_TYPES = ("text", "text+keyword", "keyword", "number", "date", "boolean")
+VECTOR_FIELD = re.compile(r"(.+?)\s*:\s*(vector:[0-9]+(?::(?:cosine|dot|l2))?)")
 LARGEST_BATCH_BYTES = 32 * 1024 * 1024
 DEFAULTS = {
     "collection": "",
@@ -71,7 +73,10 @@ def parse_options(given: Mapping[str, str]) -> Options:
 
 
 def _parse_field(entry: str) -> tuple[str, str]:
+    if vector := VECTOR_FIELD.fullmatch(entry.strip()):
+        return vector[1], vector[2]
     name, _, field_type = (part.strip() for part in entry.rpartition(":"))
     if not name or field_type not in FIELD_TYPES:
-        raise ValueError(f"fields: {entry.strip()!r} is not NAME:TYPE, with a TYPE of {', '.join(FIELD_TYPES)}")
+        types = ", ".join([*FIELD_TYPES, "vector:DIMENSIONS[:cosine|dot|l2]"])
+        raise ValueError(f"fields: {entry.strip()!r} is not NAME:TYPE, with a TYPE of {types}")
     return name, field_type

@@ -44,6 +44,14 @@ def floating(value: float | str) -> str:
     return str(value)
 
 
+def floats(items: list[float | str | None]) -> str:
+    text = ",".join(map(str, items))
+    # Only None, nan and inf have this letter, so an embedding needs no look at each of its components.
+    if "n" in text:
+        text = ",".join("null" if item is None else floating(item) for item in items)
+    return f"[{text}]"
+
+
 def day(days: int) -> str:
     return f'"{date.isoformat(_after_epoch(days * 86_400_000_000))}"'
 

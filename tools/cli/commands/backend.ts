@@ -1,7 +1,7 @@
 import { parseAddress } from "../../../cluster/addresses.ts";
 import { startBackend } from "../../../cluster/backend-node.ts";
 import { tuneRuntimeForServing } from "../../../cluster/runtime-tuning.ts";
-import { cacheBytes, type StorageFlags } from "../../program/flags.ts";
+import { memoryLimits, type StorageFlags } from "../../program/flags.ts";
 import { stopRequested } from "../../program/run-program.ts";
 import { print } from "../../program/terminal.ts";
 
@@ -17,7 +17,7 @@ export async function run(flags: BackendFlags): Promise<void> {
     data,
     ...place,
     listen: parseAddress(flags.listen),
-    cacheBytes: cacheBytes(flags),
+    ...memoryLimits(flags),
   });
   const stopped = stopRequested();
   print(`Serving partition ${place.partition}/${place.partitionCount} from ${data} on ${backend.address}`);

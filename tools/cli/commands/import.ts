@@ -12,6 +12,7 @@ import { readSchemaFile } from "../../ingest/schema-file.ts";
 import { planSchema, type SchemaPlan } from "../../ingest/schema-plan.ts";
 import { SourceList } from "../../ingest/source-list.ts";
 import { openSources, type ReadOptions } from "../../ingest/sources/sources.ts";
+import { measureVectors } from "../../ingest/vector-fields.ts";
 import type { CollectionFlags } from "../../program/flags.ts";
 import { reportLoad, reportReindex } from "../../program/load-report.ts";
 import { formatCount } from "../../program/terminal.ts";
@@ -32,13 +33,14 @@ export async function run(paths: string[], flags: ImportFlags): Promise<void> {
   // Also on Ctrl-C, so that the shell's prompt does not follow a bar.
   process.once("exit", () => report.progress.clear());
   try {
-    const job = await describeJob(paths, flags, report);
+    const described = await describeJob(paths, flags, report);
     const broker = new RemoteBroker(flags.broker);
-    const existing = await findDefinition(broker, job.collection).catch((error) => {
+    const existing = await findDefinition(broker, described.collection).catch((error) => {
       if (!flags.dryRun || !hasCode(error, "UNAVAILABLE")) throw error;
       report.note(`${error.message}; the dry run takes the collection to be new`);
       return undefined;
     });
+    const job = { ...described, fields: await measureVectors(described, existing) };
     const plan = await planSchema(job, existing, (rows) =>
       report.progress.update(`inferring the schema: ${formatCount(rows, "row")} read`, job.sources.shareRead),
     );

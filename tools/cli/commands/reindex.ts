@@ -5,6 +5,7 @@ import { type CollectionDefinition, collectionDefinition } from "../../../core/s
 import { validate } from "../../../core/validation.ts";
 import { inheritedAnalyzers, parseAnalyzerFlag, withFields } from "../../ingest/field-changes.ts";
 import { readSchemaFile } from "../../ingest/schema-file.ts";
+import { checkDimensionsKnown, inheritVectors } from "../../ingest/vector-fields.ts";
 import type { CollectionFlags } from "../../program/flags.ts";
 import { reportReindex } from "../../program/load-report.ts";
 import { Progress } from "../../program/progress.ts";
@@ -41,7 +42,8 @@ async function reindex(broker: RemoteBroker, flags: ReindexFlags): Promise<Colle
 /** Unlike an import's, this `--analyzer` also replaces those that fields have. */
 function corrected(base: CollectionDefinition, flags: ReindexFlags): CollectionDefinition {
   const analyzer = parseAnalyzerFlag(flags.analyzer);
-  const definition = withFields(base, new Map(flags.field?.map(parseFieldFlag)), inheritedAnalyzers(base));
+  const fields = checkDimensionsKnown(inheritVectors(new Map(flags.field?.map(parseFieldFlag)), base));
+  const definition = withFields(base, fields, inheritedAnalyzers(base));
   for (const [name, field] of Object.entries(definition.fields)) {
     if (analyzer && field.type === "text") definition.fields[name] = { ...field, analyzer };
   }

@@ -15,6 +15,7 @@ export class BadColumn extends Error {}
 
 const NANOS_IN: Record<TimeUnit, bigint> = { MILLIS: 1_000_000n, MICROS: 1000n, NANOS: 1n };
 const DAY_NANOS = BigInt(DAY_MS) * NANOS_IN.MILLIS;
+const EXACT_POWERS = Array.from({ length: 23 }, (_, exponent) => Number(`1e${exponent}`));
 const [FIRST_DAY, LAST_DAY] = ["0000-01-01", "9999-12-31"].map((day) => Date.parse(day) / DAY_MS);
 
 /** Takes a value that is not null. Newer files have a logical type, and older ones only a converted type. */
@@ -79,8 +80,11 @@ function float(value: number): string {
 
 /** 1.1 for the 32-bit float that a double shows as 1.100000023841858. */
 function shortestSingle(value: number): number {
+  const exponent = Math.floor(Math.log10(Math.abs(value)));
   for (let digits = 6; digits <= 9; digits++) {
-    const short = Number(value.toPrecision(digits));
+    // Dividing by an exact power of ten gives the decimal's own double, in a tenth of the time that text takes.
+    const scale = EXACT_POWERS[digits - 1 - exponent];
+    const short = scale ? Math.round(value * scale) / scale : Number(value.toPrecision(digits));
     if (Math.fround(short) === value) return short;
   }
   return value;
