@@ -34,8 +34,9 @@ export class Candidates {
     if (spare.length < MAX_SPARE) spare.push(this);
   }
 
-  /** Starts a batch with the postings that add at least `least`. */
-  take({ docs: source, impacts }: ImpactRun, from: number, to: number, list: BoundedList, least: number): void {
+  /** Starts a batch with the postings that add from `least` to `most`. */
+  take(run: ImpactRun, from: number, to: number, list: BoundedList, least: number, most: number): void {
+    const { docs: source, impacts } = run;
     const { docs, bounds } = this;
     const { scale, bonus } = list;
     let count = 0;
@@ -43,7 +44,7 @@ export class Candidates {
       const bound = (Math.imul(impacts[at], scale) + bonus) | 0;
       docs[count] = source[at];
       bounds[count] = bound;
-      count += (least - 1 - bound) >>> 31;
+      count += ((least - 1 - bound) & (bound - 1 - most)) >>> 31;
     }
     this.count = count;
   }

@@ -3,7 +3,7 @@
  *
  * A score is a sum over matching leaves, so the sum of the leaves' bounds is a bound on it, whatever the tree.
  * Each list in turn, shortest first, proposes the documents that could win with the help of the lists after it.
- * Its best postings come first, so the threshold rises early and most of a long list is never read.
+ * Its strongest postings come first, so the threshold rises early and most of a long list is never read.
  *
  * Bounds only pick candidates. The matcher then decides whether each matches and adds up its score in the
  * query's own order, so pruning cannot move a bit. Anything is pruned only when its bound is strictly below
@@ -108,20 +108,25 @@ class Ranker {
     const candidates = this.#candidates;
     const proposer = this.#lists[index];
     const { list, impacts, scale, bonus, rest } = proposer;
-    let from = this.#startOf(proposer);
-    let end = this.#endOf(proposer);
+    const start = this.#startOf(proposer);
+    const end = this.#endOf(proposer);
     // Order by impact cannot skip blocks, so it serves only while most of the list is wanted.
-    const sorted = list.length > FIRST_BATCH_SIZE && (end - from) * 2 > list.length ? impacts?.highestFirst : undefined;
-    if (sorted) [from, end] = [0, list.length];
-    const run = sorted ?? impacts;
-    for (let to = from; from < end; from = to) {
+    let strongest = list.length > FIRST_BATCH_SIZE && (end - start) * 2 > list.length ? impacts?.strongest : undefined;
+    // No posting that is still to come adds more.
+    let most = proposer.highest;
+    for (let from = strongest ? 0 : start; strongest || from < end; ) {
+      if (strongest && from === strongest.docs.length) {
+        if (strongest.next === 0) return;
+        [from, most, strongest] = [start, strongest.next * scale + bonus, undefined];
+      } else if (strongest) most = strongest.impacts[from] * scale + bonus;
       const cutoff = this.#cutoff;
-      if ((sorted ? sorted.impacts[from] * scale + bonus : proposer.highest) + rest < cutoff) return;
-      to = Math.min(end, from + this.#batchSize);
+      if (most + rest < cutoff) return;
+      const to = Math.min(strongest ? strongest.docs.length : end, from + this.#batchSize);
       this.#batchSize = Math.min(this.#batchSize * 2, BATCH_SIZE);
       meter.work.postings += to - from;
-      if (run) candidates.take(run, from, to, proposer, cutoff - rest);
+      if (impacts) candidates.take(strongest ?? impacts, from, to, proposer, cutoff - rest, most);
       else candidates.takeAll(proposer, from, to);
+      from = to;
       if (this.#proposed) candidates.keepNew(this.#proposed);
       this.#addOtherLists(index, cutoff);
       if (candidates.count > 0) yield* this.#tryBestFirst();

@@ -9,7 +9,7 @@ import type { Meter, Steps } from "./steps.ts";
 
 /** A search cannot pause inside a block, so one that may take more comparisons than this is counted beforehand. */
 const COMPARISONS_PER_STEP = 1 << 19;
-const NOT_LOADED = new Int32Array(0);
+const NOT_LOADED = new Uint16Array(0);
 
 interface Word extends PhraseWord {
   readonly ordinal: number;

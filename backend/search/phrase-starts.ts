@@ -1,10 +1,11 @@
 import type { Phrase } from "../../core/query.ts";
+import type { PositionArray } from "../segment/term-index.ts";
 
 /** One word of a phrase, and where it stands in a document. */
 export interface PhraseWord {
   /** Its distance from the word before. */
   readonly gap: number;
-  positions: Int32Array;
+  positions: PositionArray;
   /** The part of `positions` that is still to be looked at. */
   next: number;
   end: number;

@@ -4,11 +4,20 @@ import type { PostingList } from "./posting-list.ts";
 export const IMPACT_STEPS = 255;
 /** Impacts are worked out again once the parameters have moved by more than this factor. */
 const MAX_DRIFT = 1.02;
+/** So many postings, and one in so many of a list, are also kept in order of impact. */
+const MIN_STRONGEST = 64;
+const STRONGEST_RATIO = 8;
 
 /** Postings with their impacts, in some order. */
 export interface ImpactRun {
   readonly docs: Int32Array;
   readonly impacts: Uint8Array;
+}
+
+/** A list's highest impacts, in falling order. */
+export interface Strongest extends ImpactRun {
+  /** No other posting has a higher impact than this, and all of these have. */
+  readonly next: number;
 }
 
 /**
@@ -22,7 +31,7 @@ export class Impacts implements ImpactRun {
   readonly docs: Int32Array;
   readonly impacts: Uint8Array;
   readonly highest: number = 0;
-  #highestFirst: ImpactRun | undefined;
+  #strongest: Strongest | undefined;
 
   private constructor(
     list: PostingList,
@@ -62,9 +71,9 @@ export class Impacts implements ImpactRun {
     return this.#drift(k1 * (1 - b), (k1 * b) / averageLength);
   }
 
-  get highestFirst(): ImpactRun {
-    this.#highestFirst ??= sortByImpact(this);
-    return this.#highestFirst;
+  get strongest(): Strongest {
+    this.#strongest ??= sortStrongest(this);
+    return this.#strongest;
   }
 
   #drift(flat: number, slope: number): number {
@@ -74,17 +83,25 @@ export class Impacts implements ImpactRun {
 
 const places = new Int32Array(IMPACT_STEPS + 1);
 
-function sortByImpact({ docs, impacts }: ImpactRun): ImpactRun {
-  const sorted = { docs: new Int32Array(docs.length), impacts: new Uint8Array(docs.length) };
+/** A counting sort of as many of the highest impacts as fit. Equal impacts are all taken, or none. */
+function sortStrongest({ docs, impacts, highest }: Impacts): Strongest {
   places.fill(0);
-  for (let index = 0; index < docs.length; index++) places[impacts[index] - 1]++;
-  for (let impact = IMPACT_STEPS - 1; impact > 0; impact--) places[impact] += places[impact + 1];
-  for (let index = 0; index < docs.length; index++) {
-    const place = places[impacts[index]]++;
-    sorted.docs[place] = docs[index];
-    sorted.impacts[place] = impacts[index];
+  for (let index = 0; index < docs.length; index++) places[impacts[index]]++;
+  const room = MIN_STRONGEST + docs.length / STRONGEST_RATIO;
+  let count = 0;
+  let next = highest;
+  for (; next > 0 && count + places[next] <= room; next--) {
+    count += places[next];
+    places[next] = count - places[next];
   }
-  return sorted;
+  const strongest = { docs: new Int32Array(count), impacts: new Uint8Array(count), next };
+  for (let index = 0; index < docs.length; index++) {
+    if (impacts[index] <= next) continue;
+    const place = places[impacts[index]]++;
+    strongest.docs[place] = docs[index];
+    strongest.impacts[place] = impacts[index];
+  }
+  return strongest;
 }
 
 function ratio(left: number, right: number): number {

@@ -39,7 +39,7 @@ export class PostingList {
     this.totals = memory.subarray(length, 2 * length + 1);
     this.blockStarts = memory.subarray(2 * length + 1, bitmapAt);
     // Impacts are counted in advance.
-    this.byteSize = memory.byteLength + 6 * length + 1200;
+    this.byteSize = memory.byteLength + 2 * length + 1200;
     this.#liveCount = length;
     fill(this.docs, this.totals);
     this.#indexBlocks();

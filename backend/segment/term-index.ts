@@ -6,8 +6,11 @@
 import { ByteReader, ByteWriter } from "../storage/bytes.ts";
 import type { Extent, PagedFileWriter } from "../storage/paged-file.ts";
 import { PostingList } from "./posting-list.ts";
-import type { SegmentInput } from "./segment-cache.ts";
+import type { Cacheable, SegmentInput } from "./segment-cache.ts";
 import { StringTable, writeStrings } from "./string-table.ts";
+
+/** A term in fewer than one document in this many is quick to decode and seldom wanted twice, so it is not cached. */
+const RARE_RATIO = 4096;
 
 export interface IndexMetadata {
   /** The terms, then each one's number of documents, size of postings and size of positions. */
@@ -72,12 +75,29 @@ export function readPostings(input: ByteReader, count: number, docs: Int32Array,
   }
 }
 
+/** Nearly all positions fit the narrower. */
+export type PositionArray = Uint16Array | Int32Array;
+
 export interface Positions {
   /** Every position of a term, in the order of its postings. */
-  readonly values: Int32Array;
+  readonly values: PositionArray;
   /** For each posting, a bit for each of its positions modulo 16. */
   readonly signatures: Uint16Array;
   readonly byteSize: number;
+}
+
+function readPositions(input: ByteReader, { totals, length }: PostingList): Positions {
+  let values: PositionArray = new Uint16Array(totals[length]);
+  const signatures = new Uint16Array(length);
+  for (let posting = 0, index = 0; posting < length; posting++) {
+    for (let position = 0; index < totals[posting + 1]; index++) {
+      position += input.varint();
+      if (position > 0xffff && values instanceof Uint16Array) values = new Int32Array(values);
+      values[index] = position;
+      signatures[posting] |= 1 << (position & 15);
+    }
+  }
+  return { values, signatures, byteSize: values.byteLength + signatures.byteLength + 400 };
 }
 
 /** Terms are known by their ordinal, which is their place in `terms`. */
@@ -110,24 +130,19 @@ export class TermIndex {
     const count = this.counts[ordinal];
     const input = new ByteReader(this.input.peek(...extentOf(this.metadata.postings, this.postingOffsets, ordinal)));
     const list = new PostingList(count, docCount, (docs, totals) => readPostings(input, count, docs, totals));
-    return cache.put(key, list);
+    return this.#keep(key, list, count);
   }
 
-  positions(ordinal: number, { totals, length }: PostingList): Positions {
+  positions(ordinal: number, list: PostingList): Positions {
     const key = this.firstCacheKey + ordinal * 2 + 1;
     const cached = this.input.cache.get<Positions>(key);
     if (cached) return cached;
     const input = new ByteReader(this.input.peek(...extentOf(this.metadata.positions, this.positionOffsets, ordinal)));
-    const values = new Int32Array(totals[totals.length - 1]);
-    const signatures = new Uint16Array(length);
-    for (let posting = 0, index = 0; posting < length; posting++) {
-      for (let position = 0; index < totals[posting + 1]; index++) {
-        position += input.varint();
-        values[index] = position;
-        signatures[posting] |= 1 << (position & 15);
-      }
-    }
-    return this.input.cache.put(key, { values, signatures, byteSize: values.byteLength + 2 * length + 400 });
+    return this.#keep(key, readPositions(input, list), list.length);
+  }
+
+  #keep<Entry extends Cacheable>(key: number, entry: Entry, count: number): Entry {
+    return count * RARE_RATIO < this.input.docCount ? entry : this.input.cache.put(key, entry);
   }
 
   /** The encoded postings of the terms from `first` up to `end`. */

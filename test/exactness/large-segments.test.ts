@@ -114,3 +114,16 @@ test("a query of many words, some of them repeated, is exact and looks each docu
   }
   expect(await postingsFor(80)).toBeLessThan(2.5 * (await postingsFor(40)));
 });
+
+test("a phrase is found on both sides of position 65,536, and not where its positions would wrap around", async () => {
+  const filler = (count: number) => "x ".repeat(count);
+  const bodies = [`cocoa export ${filler(70_000)}cocoa export`, `cocoa ${filler(65_536)}export`];
+  const cluster = await localCluster({ partitions: 1 });
+  const collection = await createCollection(
+    cluster.broker,
+    BODY_ONLY,
+    numbered(2, (id) => ({ body: bodies[id] })),
+  );
+  const { hits } = await collection.search({ query: '"cocoa export"', explain: true, select: [] });
+  expect(hits.map(({ id, explanation }) => [id, explanation[0].tf])).toEqual([["0", 2]]);
+});
