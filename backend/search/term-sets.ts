@@ -31,7 +31,7 @@ export function* membersOf(index: TermIndex, members: Members, meter: Meter): St
     case "between":
       return run(terms.lowerBound(members.from), members.to === "" ? terms.count : terms.lowerBound(members.to));
     case "fuzzy":
-      return yield* termsWithinDistance(terms, members.pattern, members.distance, meter);
+      return yield* termsWithinDistance(index, members.pattern, members.distance, meter);
     case "sounds":
       return yield* termsSoundingLike(index, members.pattern, meter);
     case "wildcard":
