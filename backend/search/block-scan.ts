@@ -1,4 +1,4 @@
-import { BLOCK_DOCS, BLOCK_SHIFT, BLOCK_WORDS, blockCountOf, countBits, newBitset } from "../segment/blocks.ts";
+import { BLOCK_DOCS, BLOCK_SHIFT, BLOCK_WORDS, blockCountOf } from "../segment/blocks.ts";
 import type { SegmentView } from "../store/snapshot.ts";
 import { borrowMask, type Matcher, returnMask } from "./matcher.ts";
 import type { Meter, Steps } from "./steps.ts";
@@ -54,23 +54,4 @@ export function* scanMatches(search: SegmentSearch, collector: Collector, blockO
     if (meter.isDue(effort)) yield;
   }
   returnMask(mask);
-}
-
-/** A bitset of the segment's live matches. */
-export function* listMatches(search: SegmentSearch): Steps<Int32Array> {
-  const bits = newBitset(search.view.segment.docCount);
-  yield* scanMatches(search, { wants: () => true, collect: (block, mask) => void bits.set(mask, block * BLOCK_WORDS) });
-  return bits;
-}
-
-export function* countMatches(search: SegmentSearch): Steps<number> {
-  let count = 0;
-  yield* scanMatches(search, {
-    wants: () => true,
-    collect(_, mask) {
-      count += countBits(mask);
-      return undefined;
-    },
-  });
-  return count;
 }

@@ -1,5 +1,6 @@
 import { addsToScore, type Occur } from "../../core/query.ts";
 import { BLOCK_DOCS, BLOCK_WORDS, lowestBit } from "../segment/blocks.ts";
+import type { PostingList } from "../segment/posting-list.ts";
 import { borrowMask, type ListedLeaf, type Matcher, NO_MATCH, returnMask } from "./matcher.ts";
 
 export interface MatcherClause {
@@ -11,6 +12,7 @@ export class BooleanMatcher implements Matcher {
   readonly cost: number;
   readonly isCostly: boolean;
   readonly alwaysScores: boolean;
+  readonly unionOf: readonly PostingList[] | undefined;
   /** The clauses that add nothing go first, since they may settle the matter. The rest keep their order. */
   readonly #clauses: readonly MatcherClause[];
   /** Cheapest first. */
@@ -36,6 +38,8 @@ export class BooleanMatcher implements Matcher {
     this.alwaysScores =
       this.#required.some((matcher) => matcher.alwaysScores) ||
       this.#optional.filter((matcher) => !matcher.alwaysScores).length < minShould;
+    const isUnion = minShould === 1 && clauses.every(({ occur, matcher }) => occur === "should" && matcher.unionOf);
+    this.unionOf = isUnion ? this.#optional.flatMap(({ unionOf }) => unionOf ?? []) : undefined;
     const scoring = clauses.filter(({ occur }) => addsToScore(occur));
     this.#clauses =
       scoring.length === clauses.length ? clauses : [...clauses.filter(({ occur }) => !addsToScore(occur)), ...scoring];

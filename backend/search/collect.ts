@@ -1,13 +1,13 @@
 import { invalid, quote } from "../../core/errors.ts";
 import { BY_SCORE, mergeHits, type RankedHit } from "../../core/hits.ts";
 import type { Collected, CollectRequest } from "../../core/reads.ts";
-import { blockCountOf, countBits } from "../segment/blocks.ts";
+import { blockCountOf } from "../segment/blocks.ts";
 import type { SegmentView, Snapshot } from "../store/snapshot.ts";
 import { rescoringOf } from "../vectors/rescorers.ts";
 import { bestHits } from "./best-hits.ts";
 import { QueryBinder } from "./bind-query.ts";
-import { countMatches, listMatches } from "./block-scan.ts";
 import type { FacetTables } from "./facets/facet-tables.ts";
+import { MatchSet } from "./match-set.ts";
 import { type SortKeys, sortKeysOf } from "./sort-keys.ts";
 import type { Meter, Steps } from "./steps.ts";
 
@@ -33,12 +33,13 @@ export function* collect(
       continue;
     }
     const search = { view, matcher: rescoring?.(matcher, view.segment) ?? matcher, meter, effort: binder.effort };
-    if (facets.length > 0) {
-      const bits = yield* listMatches(search);
-      const count = countBits(bits);
+    if (request.count || facets.length > 0) {
+      const matches = yield* MatchSet.of(search);
+      const { bits, count } = matches;
       total += count;
       if (count > 0) yield* tables.add({ view, bits, count, meter });
-    } else if (request.count) total += yield* countMatches(search);
+      matches.giveBack();
+    }
     if (limit === 0) continue;
     const best = yield* bestHits(search, request, order, groups, hits.length === limit ? hits[limit - 1] : undefined);
     hits = hits.length === 0 ? best : mergeHits([hits, best], limit, order);

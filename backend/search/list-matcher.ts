@@ -2,7 +2,15 @@ import { termScore } from "../../core/bm25.ts";
 import type { Work } from "../../core/reads.ts";
 import { BLOCK_WORDS } from "../segment/blocks.ts";
 import type { PostingList } from "../segment/posting-list.ts";
-import { keepBits, type LeafMatcher, type LeafScoring, type ListedLeaf, NO_MATCH } from "./matcher.ts";
+import {
+  borrowMask,
+  keepBits,
+  type LeafMatcher,
+  type LeafScoring,
+  type ListedLeaf,
+  NO_MATCH,
+  returnMask,
+} from "./matcher.ts";
 
 export function leafScore(
   { weight, averageLength, lengths, k1, b }: LeafScoring,
@@ -12,11 +20,20 @@ export function leafScore(
   return termScore(weight, frequency, lengths[doc], averageLength, k1, b);
 }
 
+/** Sets a list's documents in one block's mask. */
+export function addBlock({ docs, blockStarts, bitmap, isDense }: PostingList, block: number, mask: Int32Array): void {
+  const base = block * BLOCK_WORDS;
+  if (isDense) for (let word = 0; word < BLOCK_WORDS; word++) mask[word] |= bitmap[base + word];
+  else
+    for (let at = blockStarts[block]; at < blockStarts[block + 1]; at++) mask[(docs[at] >> 5) - base] |= 1 << docs[at];
+}
+
 /** A term, or a set of terms taken as one. */
 export class ListMatcher implements LeafMatcher {
   readonly cost: number;
   readonly isCostly = false;
   readonly alwaysScores: boolean;
+  readonly unionOf: readonly PostingList[];
 
   constructor(
     readonly list: PostingList,
@@ -24,6 +41,7 @@ export class ListMatcher implements LeafMatcher {
     private readonly work: Work,
   ) {
     this.cost = list.length;
+    this.unionOf = [list];
     this.alwaysScores = scoring !== undefined;
   }
 
@@ -32,19 +50,16 @@ export class ListMatcher implements LeafMatcher {
   }
 
   restrict(block: number, mask: Int32Array): boolean {
-    const { docs, blockStarts, bitmap, isDense } = this.list;
-    let index = blockStarts[block];
-    const end = blockStarts[block + 1];
-    if (index === end) return false;
-    this.work.postings += end - index;
-    if (isDense) return keepBits(mask, bitmap, block);
-    let left = 0;
-    for (let word = 0, firstWord = block * BLOCK_WORDS; word < BLOCK_WORDS; word++) {
-      let bits = 0;
-      while (index < end && docs[index] >> 5 === firstWord + word) bits |= 1 << docs[index++];
-      left |= mask[word] &= bits;
-    }
-    return left !== 0;
+    const { list } = this;
+    if (list.countIn(block) === 0) return false;
+    this.work.postings += list.countIn(block);
+    if (list.isDense) return keepBits(mask, list.bitmap, block);
+    const own = borrowMask();
+    for (let word = 0; word < BLOCK_WORDS; word++) own[word] = 0;
+    addBlock(list, block, own);
+    const isLeft = keepBits(mask, own, 0);
+    returnMask(own);
+    return isLeft;
   }
 
   score(doc: number, sum: number): number {

@@ -13,6 +13,8 @@ export interface Matcher {
   readonly isCostly: boolean;
   /** Whether every match is in a list that scores. */
   readonly alwaysScores: boolean;
+  /** Present when the matches are just the documents that are in any of these lists. */
+  readonly unionOf?: readonly PostingList[] | undefined;
   /** False only when nothing in the block matches. It reads no more than summaries. */
   mayMatch(block: number): boolean;
   /**

@@ -10,9 +10,10 @@
  * the threshold: an equal score can still win on id.
  */
 import { BLOCK_SHIFT, blockCountOf, hasBit, newBitset } from "../segment/blocks.ts";
-import { listMatches, type SegmentSearch } from "./block-scan.ts";
+import type { SegmentSearch } from "./block-scan.ts";
 import { type BoundedList, BoundedLists } from "./bounded-lists.ts";
 import { BATCH_SIZE, Candidates } from "./candidates.ts";
+import { MatchSet } from "./match-set.ts";
 import { type ListedLeaf, NO_MATCH } from "./matcher.ts";
 import type { Steps } from "./steps.ts";
 import type { TopDocs } from "./top-docs.ts";
@@ -173,6 +174,7 @@ class Ranker {
       if (meter.isDue(1 + (effort >> 3))) yield;
     }
     const docCount = (this.#endBlock - this.#firstBlock) << BLOCK_SHIFT;
-    if (!this.#matches && this.#misses * DOCS_PER_TRY > docCount) this.#matches = yield* listMatches(this.search);
+    if (!this.#matches && this.#misses * DOCS_PER_TRY > docCount)
+      this.#matches = (yield* MatchSet.of(this.search)).bits;
   }
 }

@@ -99,20 +99,26 @@ export class PhraseMatcher implements LeafMatcher, Sieve {
     const { scoring } = this;
     // With slop, several starts may share one later word, so only the first word's frequency bounds them.
     const [list, ...caps] = (this.slop === 0 ? this.#rarestFirst : [this.#words[0]]).map((word) => word.list);
-    if (scoring) leaves.push({ scoring, list, caps, sieve: this.slop === 0 ? this : undefined, isRequired });
+    if (scoring) leaves.push({ scoring, list, caps, sieve: this, isRequired });
     for (const word of this.#rarestFirst) if (!scoring || word.list !== list) word.listLeaves(leaves, isRequired);
   }
 
-  /** Turns each word's signature back by its offset. Where the phrase starts, all of them then share a bit. */
+  /**
+   * Turns each word's signature back by its offset, and each later word's also by every distance that the slop
+   * allows. Where the phrase starts, all of them then share a bit.
+   */
   sift(docs: Int32Array, count: number, passes: Int32Array): void {
     passes.fill(0xffff, 0, count);
     let offset = 0;
     for (const word of this.#words) {
       const signatures = word.signatures ?? this.#load(word);
       offset = (offset + word.gap) & 15;
+      const slop = word === this.#words[0] ? 0 : Math.min(this.slop, 15);
       for (let at = 0; at < count; at++) {
+        if (passes[at] === 0) continue;
         const posting = word.list.indexOf(docs[at]);
-        const signature = posting < 0 ? 0 : signatures[posting];
+        let signature = posting < 0 ? 0 : signatures[posting];
+        for (let turn = 0; turn < slop; turn++) signature |= (signature >>> 1) | ((signature & 1) << 15);
         passes[at] &= (signature | (signature << 16)) >>> offset;
       }
     }

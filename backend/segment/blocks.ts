@@ -31,9 +31,9 @@ export function countBitsInWord(word: number): number {
   return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
 }
 
-export function countBits(bits: Int32Array): number {
+export function countBits(bits: Int32Array, firstWord = 0, endWord = bits.length): number {
   let count = 0;
-  for (let word = 0; word < bits.length; word++) count += countBitsInWord(bits[word]);
+  for (let word = firstWord; word < endWord; word++) count += countBitsInWord(bits[word]);
   return count;
 }
 

@@ -50,6 +50,14 @@ export class Histogram {
     }
   }
 
+  /** Counts documents whose dates are of one kind, if one known stretch holds them all. Says whether one does. */
+  addAlike(least: number, greatest: number, count: number): boolean {
+    const stretch = this.#find(least);
+    if (!stretch || greatest >= stretch.end) return false;
+    stretch.bucket.count += count;
+    return true;
+  }
+
   /** Stops at the first match with a date in no known stretch, and returns its place. Adding it again is harmless. */
   #addKnown({ starts, values }: Column<Float64Array>, docs: Int32Array, from: number): number {
     let stretch: Stretch | undefined;
