@@ -1,9 +1,9 @@
 import type { CollectionRef } from "../core/catalog.ts";
 import type { Deadline } from "../core/deadline.ts";
 import { ConcordError } from "../core/errors.ts";
-import { type Partitioning, partitionOf } from "../core/ids.ts";
+import type { Partitioning } from "../core/ids.ts";
 import { DEFAULTS } from "../core/limits.ts";
-import type { Layout, Lease, PinRequest } from "../core/partition.ts";
+import { type Layout, type Lease, type PinRequest, partitionIn } from "../core/partition.ts";
 import type { ReadName, ReadRequest, ReadResult, StatisticsRequest, Work } from "../core/reads.ts";
 import { isPartitionFault, partitionFailure } from "./partition-failure.ts";
 
@@ -60,7 +60,7 @@ export class PinnedPartitions {
   ): Promise<Answer[]> {
     const placesByPartition = new Map<number, number[]>();
     ids.forEach((id, place) => {
-      const partition = partitionOf(id, this.layout.partitions.length, partitioning);
+      const partition = partitionIn(this.layout, id, partitioning);
       if (!placesByPartition.get(partition)?.push(place)) placesByPartition.set(partition, [place]);
     });
     const answers = new Array<Answer>(ids.length);

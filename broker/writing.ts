@@ -1,13 +1,12 @@
 /** How any change to documents reaches its partition. */
 import type { Deadline } from "../core/deadline.ts";
 import { hasCode } from "../core/errors.ts";
-import { partitionOf } from "../core/ids.ts";
-import type { Layout, WriteReply, WriteRequest } from "../core/partition.ts";
+import { type Layout, partitionIn, type WriteReply, type WriteRequest } from "../core/partition.ts";
 import type { Collection } from "./collections.ts";
 import { partitionFailure } from "./partition-failure.ts";
 
 export function partitionFor(layout: Layout, { schema }: Collection, id: string): number {
-  return partitionOf(id, layout.partitions.length, schema.partitioning);
+  return partitionIn(layout, id, schema.partitioning);
 }
 
 export async function sendWrite(

@@ -15,6 +15,7 @@ export interface LocalClusterOptions {
   readonly tuning?: Partial<Tuning>;
   /** Stands between brokers and each partition. */
   readonly wrap?: (partition: Partition, index: number) => Partition;
+  readonly placement?: Layout["placement"];
 }
 
 /** The real broker and backends in one process, with no sockets between them. */
@@ -36,6 +37,7 @@ export class LocalCluster {
         ),
       ),
       address: () => "in process",
+      placement: options.placement,
     };
     this.broker = this.newBroker();
   }

@@ -1,5 +1,6 @@
 import type { Catalog, CollectionRef } from "./catalog.ts";
 import type { Deadline } from "./deadline.ts";
+import { type Partitioning, partitionOf } from "./ids.ts";
 import type { ReadName, ReadReply, ReadRequest } from "./reads.ts";
 
 /**
@@ -26,6 +27,12 @@ export interface Layout {
   readonly partitions: readonly Partition[];
   /** Where a partition runs, for errors and status. */
   address(partition: number): string;
+  /** Puts documents elsewhere than their collection's partitioning would. Only a simulated cluster has it. */
+  readonly placement?: (id: string) => number;
+}
+
+export function partitionIn(layout: Layout, id: string, partitioning: Partitioning): number {
+  return layout.placement?.(id) ?? partitionOf(id, layout.partitions.length, partitioning);
 }
 
 export interface PinRequest {

@@ -3,8 +3,9 @@ import type { LikeRequest } from "../../core/api.ts";
 import { inverseDocumentFrequency } from "../../core/bm25.ts";
 import { ParsedDocument } from "../../core/document.ts";
 import { ConcordError, quote } from "../../core/errors.ts";
-import { checkId, partitionOf } from "../../core/ids.ts";
+import { checkId } from "../../core/ids.ts";
 import { DEFAULTS, LIMITS } from "../../core/limits.ts";
+import { partitionIn } from "../../core/partition.ts";
 import { type Clause, NONE, type Query, type TermQuery } from "../../core/query.ts";
 import type { Field } from "../../core/schema.ts";
 import type { Collection } from "../collections.ts";
@@ -62,7 +63,7 @@ export async function fetchSource(
   select: readonly string[],
   key: string,
 ): Promise<ParsedDocument> {
-  const partition = partitionOf(id, pinned.layout.partitions.length, collection.schema.partitioning);
+  const partition = partitionIn(pinned.layout, id, collection.schema.partitioning);
   if (!pinned.numbers.includes(partition)) {
     throw new ConcordError("UNAVAILABLE", `partition ${partition} is down, and holds the document ${quote(id)}`);
   }
