@@ -30,6 +30,8 @@ export interface ReadReply<Name extends ReadName> {
 /** What a read cost. A block is a run of consecutive documents in a segment. */
 export interface Work {
   postings: number;
+  /** The whole length of every list that was used, which is what gets decoded unless it is cached. */
+  postingsOpened: number;
   blocksRead: number;
   blocksSkipped: number;
   bytesRead: number;
@@ -47,7 +49,7 @@ export interface VectorWork {
 }
 
 export function noWork(): Work {
-  return { postings: 0, blocksRead: 0, blocksSkipped: 0, bytesRead: 0, microseconds: 0 };
+  return { postings: 0, postingsOpened: 0, blocksRead: 0, blocksSkipped: 0, bytesRead: 0, microseconds: 0 };
 }
 
 export interface StatisticsRequest {

@@ -43,6 +43,7 @@ export class ListMatcher implements LeafMatcher {
     this.cost = list.length;
     this.unionOf = [list];
     this.alwaysScores = scoring !== undefined;
+    work.postingsOpened += list.length;
   }
 
   mayMatch(block: number): boolean {

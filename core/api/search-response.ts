@@ -64,6 +64,7 @@ const explanation = z.object({
       reads: count,
       microseconds: count,
       postings: count,
+      postingsOpened: count,
       blocksRead: count,
       blocksSkipped: count,
       bytesRead: count,
