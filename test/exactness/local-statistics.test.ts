@@ -1,7 +1,6 @@
 /** The comparison with brute force is only evidence if it notices the fault that Concord exists to avoid. */
 import { expect, test } from "vitest";
-import { inverseDocumentFrequency } from "../../core/bm25.ts";
-import { countedTerms, scoringLeaves } from "../../core/query.ts";
+import { scoringLocally } from "../../cluster/local-statistics.ts";
 import { Schema } from "../../core/schema.ts";
 import { createCollection } from "../support/documents.ts";
 import { expectExact } from "../support/expectations.ts";
@@ -13,30 +12,9 @@ import { Oracle } from "../support/oracle/oracle.ts";
 const documents = sample(storyFields, 120).map((fields, id) => ({ id, ...fields }));
 const oracle = new Oracle(STORIES, documents);
 const search = { text: "cocoa export trade", limit: 120 };
-const textFields = new Schema(STORIES).textFields.map((field) => field.name);
-
-/** A lease that sets the broker's weights aside and works them out from its own partition. */
-function scoringLocally(lease) {
-  async function read(name, request, deadline) {
-    if (name !== "collect") return lease.read(name, request, deadline);
-    const scoring = { ...request.scoring, weights: [], averageLengths: [] };
-    for (const leaf of scoringLeaves(request.query)) {
-      const { result } = await lease.read("statistics", { terms: countedTerms(leaf), fields: [] }, deadline);
-      const field = textFields.indexOf(leaf.field);
-      scoring.weights.push(leaf.boost * inverseDocumentFrequency(result.fieldDocuments[field], result.frequencies[0]));
-      scoring.averageLengths.push(result.fieldTokens[field] / result.fieldDocuments[field]);
-    }
-    return lease.read(name, { ...request, scoring }, deadline);
-  }
-  return { read, release: () => lease.release() };
-}
 
 async function storiesScoredLocally(partitions: number) {
-  const wrap = (partition) =>
-    new Proxy(partition, {
-      get: (_, name) =>
-        name === "pin" ? (pin) => scoringLocally(partition.pin(pin)) : partition[name]?.bind(partition),
-    });
+  const wrap = (partition) => ({ ...partition, pin: (pin) => scoringLocally(partition.pin(pin), new Schema(STORIES)) });
   return createCollection((await localCluster({ partitions, wrap })).broker, STORIES, documents);
 }
 

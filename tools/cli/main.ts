@@ -17,12 +17,20 @@ import {
 } from "../program/flags.ts";
 import { runProgram } from "../program/run-program.ts";
 import { addSearchFlags, addSuggestFlags, queryFrom, searchRequestFrom } from "./search-flags.ts";
+import { addSimulateFlags } from "./simulate-flags.ts";
 
 const { description, version } = createRequire(import.meta.url)("#package");
 
 // There are no one-letter flags but -h, because a query may start with "-".
 const program = new Command("concord").description(description).version(version, "--version").exitOverride();
 const command = (usage: string, summary: string) => program.command(usage).description(summary);
+const addDocumentFlags = (reader: Command) =>
+  addReadFlags(reader)
+    .option("--schema <file>", "the collection's definition as JSON (default: inferred)")
+    .option("--field <name:type>", "text, text+keyword, keyword, number, date, boolean or vector; repeatable", repeated)
+    .option("--analyzer <name>", "the language of text fields, such as english (default: standard)")
+    .option("--id-field <name>", "the key that holds each document's id (default: id)", notEmpty)
+    .option("--generate-ids", "give an id to rows that lack one, even where other rows have theirs");
 
 addServeFlags(command("serve", "run a broker, and a backend process for each partition"))
   .requiredOption("--data <dir>", "the cluster's folder", notEmpty)
@@ -56,12 +64,7 @@ addClientFlags(command("analyze <text...>", "show the terms that a text becomes"
   .option("--field <name>", "a text field of the collection")
   .action(async (words, flags) => (await import("./commands/analyze.ts")).run(words.join(" "), flags));
 
-addReadFlags(addCollectionFlags(command("import <path...>", "load files or folders; - is standard input")))
-  .option("--schema <file>", "the collection's definition as JSON (default: inferred)")
-  .option("--field <name:type>", "text, text+keyword, keyword, number, date, boolean or vector; repeatable", repeated)
-  .option("--analyzer <name>", "the language of text fields, such as english (default: standard)")
-  .option("--id-field <name>", "the key that holds each document's id (default: id)", notEmpty)
-  .option("--generate-ids", "give an id to rows that lack one, even where other rows have theirs")
+addDocumentFlags(addCollectionFlags(command("import <path...>", "load files or folders; - is standard input")))
   .option("--merge", "change only the fields that each row has, and index new ones")
   .option("--dry-run", "show the schema and what would be rejected, and write nothing")
   .option("--rejects <file>", "a new file for rejected rows (default: COLLECTION.rejected)", notEmpty)
@@ -106,5 +109,9 @@ const rankingKeys = ["fields", "bm25", "match", "filter", "collapse", "timeZone"
 for (const option of addSearchFlags(new Command()).options) {
   if (rankingKeys.includes(option.attributeName())) evaluation.addOption(option);
 }
+
+addDocumentFlags(
+  addSimulateFlags(command("simulate [path...]", "compare ways to partition files, or synthetic news without any")),
+).action(async (files, flags) => (await import("./commands/simulate.ts")).run(files, flags));
 
 await runProgram(program);

@@ -119,7 +119,7 @@ function passagesOf(document: ParsedDocument, schema: Schema): Passage[] {
   return passages.length > 0 || filters.length === 0 ? passages : [{ id, field: "id", words: [], filters }];
 }
 
-function wordsOf(document: ParsedDocument, field: Field): string[] {
+export function wordsOf(document: ParsedDocument, field: Field): string[] {
   const text = (document.strings(field)[0] ?? "").slice(0, PASSAGE_LENGTH);
   // In lower case, no word is an operator.
   return analyzerNamed(field.analyzer)
@@ -127,7 +127,7 @@ function wordsOf(document: ParsedDocument, field: Field): string[] {
     .map(({ start, end }) => text.slice(start, end).replace(/^(?:AND|OR|NOT)$/, (word) => word.toLowerCase()));
 }
 
-function filtersOn(document: ParsedDocument, field: Field): string[] {
+export function filtersOn(document: ParsedDocument, field: Field): string[] {
   const prefix = fieldPrefix(field.name);
   if (field.space) return document.vector(field) ? [`${prefix}*`] : [];
   if (!isNumeric(field)) {
@@ -141,6 +141,6 @@ function filtersOn(document: ParsedDocument, field: Field): string[] {
   return [`${prefix}${value}`, `${prefix}>=${value}`];
 }
 
-function fieldPrefix(name: string): string {
+export function fieldPrefix(name: string): string {
   return `${name.replace(/[^\p{L}\p{N}_.]/gu, "\\$&")}:`;
 }

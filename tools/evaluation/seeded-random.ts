@@ -8,7 +8,12 @@ export class SeededRandom {
 
   /** From `least` to `most`, both included. */
   integer(least: number, most: number): number {
-    return least + (hashId(`${this.seed}:${this.#draws++}`) % (most - least + 1));
+    return least + (this.#next() % (most - least + 1));
+  }
+
+  /** From 0 up to but not including 1. */
+  fraction(): number {
+    return this.#next() / 2 ** 32;
   }
 
   oneIn(count: number): boolean {
@@ -17,5 +22,9 @@ export class SeededRandom {
 
   pick<Item>(items: readonly Item[]): Item {
     return items[this.integer(0, items.length - 1)];
+  }
+
+  #next(): number {
+    return hashId(`${this.seed}:${this.#draws++}`);
   }
 }

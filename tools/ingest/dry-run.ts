@@ -29,7 +29,7 @@ export async function checkRows(
   return { ...totals, unindexed: unindexed.fields };
 }
 
-function problemOf({ json }: Row, schema: Schema): string | undefined {
+export function problemOf({ json }: Row, schema: Schema): string | undefined {
   try {
     const document = ParsedDocument.fromUser(asBuffer(json));
     document.id();

@@ -48,11 +48,11 @@ function digestOf(records: readonly SourceRecord[]): string {
 function valuesOf({ json }: SourceRecord, document: JsonObject | undefined): string {
   if (!document) return "";
   const text = json.toString();
-  return canonical(MAY_LOSE_DIGITS.test(text) ? parseWithNumbersAsText(text) : document, 0);
+  return canonical(MAY_LOSE_DIGITS.test(text) ? parseWithNumbersAsText(text) : document);
 }
 
 /** Leaves out what depends on how a file was saved: the keys' order and case, quotes on numbers, empty values. */
-function canonical(value: unknown, depth: number): string {
+export function canonical(value: unknown, depth = 0): string {
   if (value === null || value === "" || depth > LIMITS.documentDepth) return "";
   if (Array.isArray(value)) return value.length === 0 ? "" : `[${value.map((item) => canonical(item, depth + 1))}]`;
   if (!isJsonObject(value)) return JSON.stringify(String(value));

@@ -1,28 +1,20 @@
 import { RemoteBroker } from "../../../client/remote-broker.ts";
 import { retrying } from "../../../client/retrying.ts";
-import { ConcordError, hasCode, invalid, quote } from "../../../core/errors.ts";
-import { checkCollectionName, Schema } from "../../../core/schema.ts";
+import { ConcordError, hasCode, quote } from "../../../core/errors.ts";
+import { Schema } from "../../../core/schema.ts";
 import { Checkpoint } from "../../ingest/checkpoint.ts";
 import { checkRows } from "../../ingest/dry-run.ts";
-import { parseAnalyzerFlag } from "../../ingest/field-changes.ts";
 import { findDefinition, loadRows } from "../../ingest/import.ts";
 import type { ImportJob } from "../../ingest/import-job.ts";
-import type { IdOptions } from "../../ingest/row-ids.ts";
-import { readSchemaFile } from "../../ingest/schema-file.ts";
 import { planSchema, type SchemaPlan } from "../../ingest/schema-plan.ts";
-import { SourceList } from "../../ingest/source-list.ts";
-import { openSources, type ReadOptions } from "../../ingest/sources/sources.ts";
 import { measureVectors } from "../../ingest/vector-fields.ts";
 import type { CollectionFlags } from "../../program/flags.ts";
 import { reportLoad, reportReindex } from "../../program/load-report.ts";
 import { formatCount } from "../../program/terminal.ts";
-import { parseFieldFlag } from "../field-types.ts";
+import { describeJob, type JobFlags } from "../describe-job.ts";
 import { ImportReport } from "../import-report.ts";
 
-interface ImportFlags extends CollectionFlags, IdOptions, ReadOptions {
-  readonly schema?: string;
-  readonly field?: string[];
-  readonly analyzer?: string;
+interface ImportFlags extends CollectionFlags, JobFlags {
   readonly dryRun?: boolean;
   readonly rejects?: string;
   readonly restart?: boolean;
@@ -33,7 +25,7 @@ export async function run(paths: string[], flags: ImportFlags): Promise<void> {
   // Also on Ctrl-C, so that the shell's prompt does not follow a bar.
   process.once("exit", () => report.progress.clear());
   try {
-    const described = await describeJob(paths, flags, report);
+    const described = await describeJob(paths, flags.collection, flags, report.note);
     const broker = new RemoteBroker(flags.broker);
     const existing = await findDefinition(broker, described.collection).catch((error) => {
       if (!flags.dryRun || !hasCode(error, "UNAVAILABLE")) throw error;
@@ -48,23 +40,6 @@ export async function run(paths: string[], flags: ImportFlags): Promise<void> {
   } finally {
     report.progress.clear();
   }
-}
-
-async function describeJob(paths: string[], flags: ImportFlags, { note }: ImportReport): Promise<ImportJob> {
-  const { idField, generateIds, merge } = flags;
-  const analyzer = parseAnalyzerFlag(flags.analyzer);
-  if (merge && generateIds) throw invalid("--merge needs each row's own id, so it cannot go with --generate-ids");
-  return {
-    collection: checkCollectionName(flags.collection),
-    schema: flags.schema === undefined ? undefined : await readSchemaFile(flags.schema),
-    fields: new Map(flags.field?.map(parseFieldFlag)),
-    sources: new SourceList(await openSources(paths, flags)),
-    analyzer,
-    idField,
-    generateIds,
-    merge,
-    note,
-  };
 }
 
 async function rehearse(job: ImportJob, plan: SchemaPlan, report: ImportReport): Promise<void> {

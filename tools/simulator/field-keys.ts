@@ -1,0 +1,51 @@
+import { ParsedDocument } from "../../core/document.ts";
+import { type Field, isNumeric } from "../../core/schema.ts";
+import type { Archive } from "./archive.ts";
+
+/** A field is tried unasked only if this share of the documents have it. */
+const USUAL_SHARE = 0.8;
+const MAX_USUAL_VALUES = 1000;
+
+export type Key = string | number | undefined;
+
+/** One field, as something to partition or filter on. */
+export class FieldKeys {
+  /** Each document's first value. */
+  readonly keys: Key[] = [];
+  /** How many documents have each key. Having no value counts as one more key. */
+  readonly counts = new Map<Key, number>();
+  readonly documentsWithLists: number = 0;
+
+  constructor(
+    readonly field: Field,
+    { documents }: Archive,
+  ) {
+    for (const { json } of documents) {
+      const document = new ParsedDocument(json.toString());
+      const values = isNumeric(field) ? document.numbers(field) : document.strings(field);
+      this.keys.push(values[0]);
+      this.counts.set(values[0], (this.counts.get(values[0]) ?? 0) + 1);
+      if (values.length > 1) this.documentsWithLists++;
+    }
+  }
+
+  get documentsWithout(): number {
+    return this.counts.get(undefined) ?? 0;
+  }
+}
+
+/** The date field and the keyword field that an archive is likeliest to be partitioned and filtered on. */
+export function usualFields(archive: Archive): Field[] {
+  const { schema, documents } = archive;
+  const mostVaried = (type: Field["type"], mostValues: number) =>
+    schema.fields
+      .filter((field) => field.type === type)
+      .map((field) => new FieldKeys(field, archive))
+      .filter(({ documentsWithout }) => 1 - documentsWithout / documents.length >= USUAL_SHARE)
+      .filter(({ counts }) => counts.size > 1 && counts.size <= mostValues)
+      .sort((left, right) => right.counts.size - left.counts.size)
+      .slice(0, 1)
+      .map(({ field }) => field);
+  const mostKeywords = Math.min(MAX_USUAL_VALUES, documents.length / 2);
+  return [...mostVaried("date", documents.length), ...mostVaried("keyword", mostKeywords)];
+}

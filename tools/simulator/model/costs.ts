@@ -1,0 +1,33 @@
+import { z } from "zod";
+import { invalid } from "../../../core/errors.ts";
+import { validate } from "../../../core/validation.ts";
+import { parseJson, readText } from "../../ingest/text-file.ts";
+
+const microseconds = z.number().min(0).max(1e6);
+
+/** What turns counted work into time, in microseconds. `npm run bench:model` fits them to a machine. */
+const costs = z.strictObject({
+  /** The broker's processor time for a search, besides its calls. */
+  search: microseconds.positive(),
+  /** The processor time for one call to a partition at each end, when many share a message. */
+  brokerCall: microseconds,
+  backendCall: microseconds,
+  /** A backend's processor time for one unit of work. */
+  work: microseconds,
+  /** What a call adds to a search's latency by travelling alone. Under load calls share messages, so it limits no rate. */
+  message: microseconds,
+});
+
+export type Costs = z.output<typeof costs>;
+
+/** Fitted on two cores of an AMD EPYC. They are constants so that a seed decides the whole output. */
+export const DEFAULT_COSTS: Costs = { search: 150, brokerCall: 15, backendCall: 40, work: 0.02, message: 100 };
+
+export async function readCosts(path: string): Promise<Costs> {
+  const text = await readText(path);
+  try {
+    return validate(costs, parseJson(text));
+  } catch (error) {
+    throw invalid(`${path}: ${(error as Error).message}`);
+  }
+}

@@ -1,0 +1,134 @@
+import type { SearchRequest } from "../../core/api.ts";
+import { invalid } from "../../core/errors.ts";
+import { sum } from "../evaluation/statistics.ts";
+import { formatCount } from "../program/terminal.ts";
+import type { Archive } from "./archive.ts";
+import { drawWorkload, sampleOfLog } from "./draw-workload.ts";
+import { usualFields } from "./field-keys.ts";
+import { idWarning, strideOf } from "./id-patterns.ts";
+import { type LayoutName, parseLayoutName } from "./layout-names.ts";
+import { groupsOf, type LayoutResult, type QueryGroup, resultOf } from "./layout-result.ts";
+import { caveatsOf, layoutOf } from "./layouts.ts";
+import { measureGrowth, measureLayout, measureOneIndex, type Reference, type Run } from "./measure.ts";
+import { type Forecast, forecast, type ModelOptions } from "./model/forecast.ts";
+import { type Move, movesOf } from "./moves.ts";
+import { recommend } from "./recommendation.ts";
+import { totalWorkOf } from "./work.ts";
+
+const DRAWN_QUERIES = 300;
+
+export interface SimulationOptions {
+  /** In ascending order. */
+  readonly partitions: readonly number[];
+  /** Default: the three that need no field, and the archive's usual fields. */
+  readonly by?: readonly LayoutName[];
+  /** Without it, queries are drawn from the documents. */
+  readonly log?: readonly SearchRequest[];
+  /** The fields that drawn queries filter on in turn, or "none". */
+  readonly filterOn?: readonly string[];
+  readonly samples?: number;
+  readonly seed: number;
+  readonly model: ModelOptions;
+  onProgress?(step: string, share: number): void;
+  onWarning?(warning: string): void;
+}
+
+/** As `--json` prints it. */
+export interface Simulation {
+  readonly documents: number;
+  readonly bytes: number;
+  readonly seed: number;
+  readonly oneIndexWork: number;
+  readonly layouts: readonly LayoutResult[];
+  readonly queries: readonly SearchRequest[];
+  readonly groups: readonly QueryGroup[];
+  readonly moves: readonly Move[];
+  /** Nothing under this key was measured. */
+  readonly model: Omit<ModelOptions, "partitions" | "rate"> & { growth: number; forecasts: readonly Forecast[] };
+  readonly warnings: readonly string[];
+  readonly recommendation: readonly string[];
+}
+
+export async function simulate(archive: Archive, options: SimulationOptions): Promise<Simulation> {
+  const { partitions, seed, model } = options;
+  const { documents } = archive;
+  const warnings: string[] = [];
+  const warn = (...found: string[]) => {
+    warnings.push(...found);
+    for (const warning of found) options.onWarning?.(warning);
+  };
+  const { layouts, requests } = chooseSubjects(archive, options);
+  const ids = documents.map(({ id }) => id);
+  const badIds = idWarning(ids, partitions);
+  warn(...(badIds ? [badIds] : []), ...layouts.flatMap((layout) => caveatsOf(layout, Math.max(...partitions))));
+
+  let stepsBegun = 0;
+  const step = (name: string) => {
+    const before = stepsBegun++;
+    return (share: number) => options.onProgress?.(name, (before + share) / (2 + layouts.length * partitions.length));
+  };
+  const reference = await measureOneIndex(archive, requests, step("one index"));
+  warn(...queryWarnings(reference));
+  const growth = await measureGrowth(archive, reference, seed, step("a smaller index"));
+  const runs: Run[] = [];
+  for (const layout of layouts) {
+    for (const count of partitions) {
+      const onProgress = step(`${layout.by} on ${formatCount(count, "partition")}`);
+      runs.push(await measureLayout(archive, layout, count, reference.requests, onProgress));
+    }
+  }
+
+  const groups = groupsOf(reference);
+  const results = runs.map((run) => resultOf(run, archive, reference, groups));
+  const { partitions: _partitions, rate: _rate, ...assumed } = model;
+  return {
+    documents: documents.length,
+    bytes: sum(documents.map(({ json }) => json.length)),
+    seed,
+    oneIndexWork: totalWorkOf(reference.traces),
+    layouts: results,
+    queries: reference.requests,
+    groups,
+    moves: layouts.flatMap((layout) => movesOf(layout, partitions)),
+    model: { ...assumed, growth, forecasts: forecast(runs, { growth, idStride: strideOf(ids) }, model, seed) },
+    warnings,
+    recommendation: recommend(results, badIds !== undefined),
+  };
+}
+
+/** Everything that the options can get wrong is found here, before any index is built. */
+function chooseSubjects(archive: Archive, { by, log, filterOn, samples, seed }: SimulationOptions) {
+  const usual = by && (log || filterOn) ? [] : usualFields(archive);
+  const usualNames = [
+    "mod",
+    "hash",
+    "digest",
+    ...usual.map(({ name, type }) => `${type === "date" ? type : "field"}:${name}`),
+  ];
+  const layouts = (by ?? usualNames.flatMap((name) => parseLayoutName(name) ?? [])).map((name) =>
+    layoutOf(name, archive),
+  );
+  if (log) return { layouts, requests: sampleOfLog(log, samples ?? log.length, seed) };
+
+  if (archive.schema.textFields.length === 0) {
+    throw invalid("no field is text, so no words can be drawn; give --queries, or --field NAME:text");
+  }
+  // The fields that layouts go by are those whose filters matter. Without any, a search's usual ones serve.
+  const keyed = layouts.flatMap(({ keys }) => keys?.field ?? []);
+  const filters = filterOn?.map((name) =>
+    name === "none" ? undefined : archive.schema.requireValues(name, "--filter-on"),
+  ) ?? [undefined, ...new Set(keyed.length > 0 ? keyed : usual)];
+  return { layouts, requests: drawWorkload(archive, filters, samples ?? DRAWN_QUERIES, seed) };
+}
+
+function queryWarnings({ refused, tops }: Reference): string[] {
+  const warnings: string[] = [];
+  if (refused.length > 0) {
+    warnings.push(
+      `${formatCount(refused.length)} of the queries cannot be run, and are left out. The first is ${refused[0]}.`,
+    );
+  }
+  const empty = tops.filter((top) => top.length === 0).length;
+  if (empty > 0) warnings.push(`No document matches ${formatCount(empty)} of the queries, which count as identical.`);
+  return warnings;
+}
