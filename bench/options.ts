@@ -20,10 +20,13 @@ const LINES = new Map([
 const LINE_NAMES = [...LINES.values()].flat().map(nameOf);
 const NAMES = [...PARTS.map(nameOf), ...LINE_NAMES];
 
-export interface QueryOptions {
+export interface CorpusOptions {
   /** An absolute path. */
   readonly cache: string;
   readonly documents?: number;
+}
+
+export interface QueryOptions extends CorpusOptions {
   readonly webQueries: readonly string[];
   readonly passes: number;
   readonly perKind: number;
@@ -40,15 +43,17 @@ export interface Options extends QueryOptions {
   readonly features: readonly Workload[];
 }
 
+export function addCorpusOptions(command: Command): Command {
+  return command.option("--documents <n>", "use the first N documents (default: all)", wholeNumber).addOption(
+    new Option("--cache <folder>", "where the corpus, the peers and the indexes are kept")
+      .env("CONCORD_BENCH_CACHE")
+      .argParser((folder) => resolve(folder))
+      .default(fileURLToPath(new URL("../../.cache", import.meta.url)), ".cache"),
+  );
+}
+
 export function addQueryOptions(command: Command): Command {
-  return command
-    .option("--documents <n>", "use the first N documents (default: all)", wholeNumber)
-    .addOption(
-      new Option("--cache <folder>", "where the corpus, the peers and the indexes are kept")
-        .env("CONCORD_BENCH_CACHE")
-        .argParser((folder) => resolve(folder))
-        .default(fileURLToPath(new URL("../../.cache", import.meta.url)), ".cache"),
-    )
+  return addCorpusOptions(command)
     .addOption(
       new Option("--web-queries <file>", 'JSON Lines with a "query" key, for the web workloads')
         .argParser(readWebQueries)

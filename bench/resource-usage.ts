@@ -18,6 +18,11 @@ export function cpuSeconds(engines: readonly Running[]): number {
   return sum(processesOf(engines).map(({ ticks }) => ticks)) / TICKS_PER_SECOND;
 }
 
+/** The server's own process, without its children. */
+export function serverCpuSeconds(engine: Running): number {
+  return processesOf([engine])[0].ticks / TICKS_PER_SECOND;
+}
+
 /** Lets compilers and garbage collectors finish, so that one side's leftover work is not on the other's clock. */
 export async function untilQuiet(engines: readonly Running[]): Promise<void> {
   for (let window = 0; window < MAX_QUIET_WINDOWS; window++) {

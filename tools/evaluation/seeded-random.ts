@@ -16,6 +16,11 @@ export class SeededRandom {
     return this.#next() / 2 ** 32;
   }
 
+  /** The wait for the next of events that come independently, `rate` of them in a unit of time. */
+  wait(rate: number): number {
+    return -Math.log(1 - this.fraction()) / rate;
+  }
+
   oneIn(count: number): boolean {
     return this.integer(1, count) === 1;
   }
