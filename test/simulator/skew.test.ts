@@ -1,13 +1,14 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { sum } from "../../tools/evaluation/statistics.ts";
 import { driftOf } from "../../tools/simulator/ranking-drift.ts";
+import type { Simulation } from "../../tools/simulator/simulate.ts";
 import { syntheticNews } from "../../tools/simulator/synthetic-news.ts";
 import { localCluster } from "../support/local-clusters.ts";
 import { archiveOf, range, simulated } from "./archives.ts";
 
 describe("three months of news on three partitions", () => {
   const news = syntheticNews({ documents: 15_000, months: 3, seed: 1 });
-  let simulation;
+  let simulation: Simulation;
   beforeAll(async () => {
     const options = { filterOn: ["date", "source"], samples: 200, model: { partitions: [30] } };
     simulation = await simulated(news, "mod,date:date,field:source", options);
@@ -37,8 +38,13 @@ describe("three months of news on three partitions", () => {
     const { byQuery, speedup } = layout("mod");
     let compared = 0;
     for (const [at, request] of simulation.queries.entries()) {
-      const { explain } = await cluster.broker.search("news", { ...request, limit: 10, explain: true, select: [] });
-      // Explaining a hit opens the lists once more.
+      const { explain } = await cluster.broker.search("news", {
+        ...request,
+        disable: ["cached-statistics"],
+        explain: true,
+        select: [],
+      });
+      // Three reads are the statistics, the search, and explaining the hits, which opens the lists once more.
       const { partitions } = explain;
       if (partitions.some(({ reads }) => reads !== 3)) continue;
       expect(byQuery[at]).toEqual(partitions.map((it) => it.postingsOpened / 2 + it.postings + 32 * it.blocksRead));
@@ -67,7 +73,7 @@ describe("three months of news on three partitions", () => {
 });
 
 const twins = range(60).map((at) => ({
-  id: 1000 - at * 7,
+  id: 1000 - at,
   title: "cocoa export",
   source: `s${at % 5}`,
   date: `2009-0${1 + (at % 3)}-15`,

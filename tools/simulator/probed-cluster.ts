@@ -81,7 +81,8 @@ export class ProbedCluster {
         const reply = await lease.read(name, read, deadline);
         const { postingsOpened, postings, blocksRead, vectors } = reply.work;
         const own = partitions[partition];
-        own.postingsOpened += postingsOpened;
+        // A later round of the same search finds its lists decoded.
+        own.postingsOpened = Math.max(own.postingsOpened, postingsOpened);
         own.postings += postings + (vectors ? vectors.scanned + vectors.rescored : 0);
         own.blocks += blocksRead;
         if ("ids" in read) trace.fetches += read.ids.length;

@@ -6,6 +6,7 @@ import type { LayoutResult } from "./layout-result.ts";
 
 /** Differences smaller than this factor are not worth a change of plan. */
 const MATTERS = 1.15;
+const NOTABLY_IDLE = 0.1;
 
 const times = (value: number) => value.toFixed(1);
 
@@ -61,9 +62,8 @@ function verdictOnKey(result: LayoutResult, chosen: LayoutResult | undefined): s
   const own = byFilter.find(({ filteredOn }) => filteredOn.includes(field));
   const faults: string[] = [];
   if (own && own.speedup * MATTERS < (chosen?.speedup ?? partitions)) {
-    faults.push(
-      `a search that filters on ${field} leaves ${percent(own.idle)} of the partitions idle, for a speedup of ${times(own.speedup)}`,
-    );
+    const idle = own.idle >= NOTABLY_IDLE ? `, with ${percent(own.idle)} of the partitions idle` : "";
+    faults.push(`a search that filters on ${field} has a speedup of only ${times(own.speedup)}${idle}`);
   }
   if (imbalance.documents > MATTERS)
     faults.push(`its largest partition holds ${times(imbalance.documents)} times its share`);

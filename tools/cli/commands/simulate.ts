@@ -1,8 +1,9 @@
 import { accessSync, constants, readFileSync, statSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { basename, dirname } from "node:path";
 import { ConcordError, invalid } from "../../../core/errors.ts";
 import { readQueryFile } from "../../evaluation/query-file.ts";
 import { planSchema } from "../../ingest/schema-plan.ts";
+import { measureVectors } from "../../ingest/vector-fields.ts";
 import { formatCount, print } from "../../program/terminal.ts";
 import { type Archive, readArchive } from "../../simulator/archive.ts";
 import { titlesIn } from "../../simulator/hit-titles.ts";
@@ -38,7 +39,8 @@ export async function run(paths: string[], flags: SimulateFlags): Promise<void> 
     const titleOf = titlesIn(archive);
     for (const line of flags.json ? [JSON.stringify(simulation)] : textReport(simulation, titleOf)) print(line);
     if (flags.report === undefined) return;
-    writeFileSync(flags.report, htmlReport(simulation, paths.join(", ") || "Synthetic news", titleOf));
+    const subject = paths.map((path) => basename(path)).join(", ") || "Synthetic news";
+    writeFileSync(flags.report, htmlReport(simulation, subject, titleOf));
     reading.note(`the report is in ${flags.report}`);
   } finally {
     progress.clear();
@@ -74,7 +76,8 @@ async function readFiles(paths: string[], flags: SimulateFlags, reading: ImportR
   if (flags.documents !== undefined || flags.months !== undefined) {
     throw invalid("--documents and --months are for synthetic news; --one-in takes a sample of files");
   }
-  const job = await describeJob(paths, COLLECTION, flags, reading.note);
+  const described = await describeJob(paths, COLLECTION, flags, reading.note);
+  const job = { ...described, fields: await measureVectors(described, undefined) };
   const onRead = (what: string) => (rows: number) =>
     reading.progress.update(`${what}: ${formatCount(rows, "row")}`, job.sources.shareRead);
   const { definition } = await planSchema(job, undefined, onRead("inferring the schema"));

@@ -79,7 +79,7 @@ export class QueueingModel {
     let coresFreeAt = 0;
     let now = 0;
     const latencies = Array.from({ length: WARM_UP + SEARCHES }, (_, search) => {
-      now -= (1e6 * Math.log(1 - random.fraction())) / rate;
+      now += 1e6 * random.wait(rate);
       const service = random.pick(this.#services);
       const broker = search % brokers;
       brokersFreeAt[broker] = Math.max(now, brokersFreeAt[broker]) + service.broker;

@@ -10,7 +10,8 @@ import { html, type Markup } from "./markup.ts";
 
 const COLUMNS = 90;
 const GROUPS_SHOWN = 6;
-const SHADES = 8;
+const SHADES = 32;
+const SWATCHES = 8;
 
 interface ShownGroup {
   readonly name: string;
@@ -27,7 +28,10 @@ export function heatMaps(simulation: Simulation): Markup {
     queries: evenSample(group.queries, Math.floor(COLUMNS / groups.length)),
   }));
   const byCount = simulation.layouts.toSorted((left, right) => left.partitions - right.partitions);
-  const swatches = Array.from({ length: SHADES }, (_, shade) => html`<i style="opacity:${opacityOf(shade + 1)}"></i>`);
+  const swatches = Array.from(
+    { length: SWATCHES },
+    (_, at) => html`<i style="opacity:${opacityOf(((at + 1) * SHADES) / SWATCHES)}"></i>`,
+  );
   return html`<p class="legend"><span><i class="idle"></i> idle</span>
     <span class="ramp">little ${swatches} all of the query's work</span></p>
     <div class="maps">${byCount.map((layout) => heatMap(layout, shown, simulation))}</div>`;
@@ -54,7 +58,7 @@ function cells(columns: readonly (readonly number[])[]): Markup[] {
     const total = sum(works);
     for (const [row, work] of works.entries()) {
       // The root keeps an even share of many partitions apart from none.
-      if (work > 0) paths[Math.ceil(Math.sqrt(work / total) * SHADES)] += `M${column} ${row}h1v1h-1z`;
+      if (work > 0) paths[Math.round(Math.sqrt(work / total) * SHADES)] += `M${column} ${row}h1v1h-1z`;
     }
   }
   return paths.flatMap((path, shade) => (path === "" ? [] : html`<path d="${path}" opacity="${opacityOf(shade)}"/>`));

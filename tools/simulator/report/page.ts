@@ -43,7 +43,7 @@ export function htmlReport(simulation: Simulation, subject: string, titleOf: (id
 ${warnings.length > 0 && html`<section class="warnings"><h2>Warnings</h2>${warnings.map((it) => html`<p>${it}</p>`)}</section>`}
 <section><h2>Who does the work</h2>
   <p>Each column is a query and each row a partition, with the queries grouped by what they filter on. An even colour is
-  work well shared. A dark cell among blank ones is one machine working while the others wait.</p>
+  work well shared. A strong cell among blank ones is one machine working while the others wait.</p>
   ${heatMaps(simulation)}</section>
 <section><h2>Speedup</h2>${legend(layouts)}<div class="charts">${speedupCharts(simulation)}</div>
   ${[workTable(simulation), filterTable(simulation)].map(titledTable)}

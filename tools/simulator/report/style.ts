@@ -41,8 +41,8 @@ figcaption span { float: right; margin-left: 12px; }
 .legend i { display: inline-block; width: 14px; height: 12px; vertical-align: -1px; background: var(--series, var(--accent)); }
 .legend i.idle { background: var(--panel); outline: 1px solid var(--line); }
 .legend i.ideal { height: 6px; vertical-align: 3px; background: none; border-bottom: 2px dotted var(--muted); }
-.series-0 { --series: #0072b2; } .series-1 { --series: #56b4e9; } .series-2 { --series: #009e73; }
-.series-3 { --series: #d55e00; } .series-4 { --series: #e69f00; } .series-5 { --series: #cc79a7; }
+.series-0 { --series: #0072b2; } .series-1 { --series: #e69f00; } .series-2 { --series: #009e73; }
+.series-3 { --series: #d55e00; } .series-4 { --series: #cc79a7; } .series-5 { --series: #56b4e9; }
 .chart { width: 100%; font-size: 12px; fill: var(--muted); }
 .chart circle { fill: var(--series); }
 .chart path { fill: none; }
@@ -59,6 +59,7 @@ ol { padding: 0; counter-reset: rank; }
 li { display: flex; gap: 8px; counter-increment: rank; }
 li::before { content: counter(rank); flex: 0 0 1.4em; text-align: right; color: var(--muted); }
 li span { flex: 1; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
-li code { color: var(--muted); }
+li code { color: var(--muted); margin-right: 4px; }
+li small { align-self: center; }
 li.lost small, li.new small { color: var(--bad); font-weight: 600; }
 `;
