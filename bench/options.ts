@@ -38,6 +38,7 @@ export interface Options extends QueryOptions {
   readonly peer: boolean;
   readonly reuse?: boolean;
   readonly longDocuments?: string;
+  readonly vectors: number;
   readonly parts: readonly Part[];
   readonly ranking: readonly Workload[];
   readonly features: readonly Workload[];
@@ -72,6 +73,8 @@ export function parseOptions(): Options {
   const command = addQueryOptions(new Command("npm run bench --"))
     .description("Times Concord beside its peers, and fails on a wrong answer or a missed target. Linux only.")
     .option("--only <names>", `comma-separated ${choices}`, knownNames)
+    .option("--long-documents <file>", 'JSON Lines with "body" and "title" keys, for the part of that name')
+    .option("--vectors <n>", "how many, for the part of that name", wholeNumber, 1_000_000)
     .option("--no-peer", "leave the other engines out, and with them most targets")
     .option("--reuse", "keep the servers' indexes of the last run, and so do not time the import")
     .parse();

@@ -52,13 +52,13 @@ export class SearchTrial {
   ) {}
 
   /** Warms up, then times. */
-  async run(workloads: readonly Workload[], requests?: number): Promise<WorkloadResult[]> {
-    await this.warmUp(workloads, requests);
-    return this.time(workloads.map((workload) => ({ workload, perKind: this.setting.options.perKind })));
+  async run(workloads: readonly Workload[], perKind = this.setting.options.perKind): Promise<WorkloadResult[]> {
+    await this.warmUp(workloads);
+    return this.time(workloads.map((workload) => ({ workload, perKind })));
   }
 
-  async warmUp(workloads: readonly Workload[], requests = this.setting.options.warmUp): Promise<void> {
-    for (const contender of this.contenders) await warmUp(contender, workloads, requests, this.draw);
+  async warmUp(workloads: readonly Workload[]): Promise<void> {
+    for (const contender of this.contenders) await warmUp(contender, workloads, this.setting.options.warmUp, this.draw);
   }
 
   /** The contenders take turns closely, and swap places on each line and pass, so that a noisy spell falls on both. */

@@ -23,7 +23,7 @@ export async function warmUp(
 ): Promise<void> {
   progress(`Warming up ${contender.name}`);
   await contender.useSynonyms?.(false);
-  const requests = warmed.has(contender.server) ? wanted * SHARE_WHEN_WARM : wanted;
+  const requests = wanted * (warmed.has(contender.server) ? SHARE_WHEN_WARM : (contender.warmUpShare ?? 1));
   warmed.add(contender.server);
   const turns = workloads.flatMap((workload) => contender.routes.map((route) => ({ workload, route })));
   const share = Math.ceil(requests / turns.length);

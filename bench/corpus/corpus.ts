@@ -1,8 +1,10 @@
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
+import { z } from "zod";
 import { digestOf } from "../folders.ts";
 import { progress } from "../progress.ts";
 import { downloadPassages, type Passage } from "./debian-passages.ts";
+import { readRecords } from "./records.ts";
 
 const CORPUS_YEAR = 2009;
 
@@ -34,6 +36,10 @@ export class Corpus {
     this.size = this.#lineStarts.length - 1;
   }
 
+  get meanBytes(): number {
+    return this.#bytes.length / this.size;
+  }
+
   /** With its newline. */
   line(id: number): Buffer {
     return this.#bytes.subarray(this.#lineStarts[id - 1], this.#lineStarts[id]);
@@ -53,6 +59,20 @@ export async function openCorpus(cache: string, size?: number): Promise<Corpus> 
     const passages = size === undefined ? downloadPassages(join(cache, "packages")) : firstPassages(cache, size);
     writeCorpus(path, await passages);
   }
+  return new Corpus(path);
+}
+
+const outsideDocument = z.object({ title: z.string().nullish(), body: z.string().nullish() });
+
+/** A corpus of the documents in a JSON Lines file that have a body, with their lines joined. */
+export function convertCorpus(cache: string, file: string): Corpus {
+  const onOneLine = (text?: string | null) => text?.replace(/[\s\p{Cc}]+/gu, " ").trim() ?? "";
+  const passages = readRecords(file, outsideDocument)
+    .map(({ title, body }) => ({ title: onOneLine(title), body: onOneLine(body), source: basename(file) }))
+    .filter(({ body }) => body !== "");
+  if (passages.length === 0) throw new Error(`${file} holds no document with a "body"`);
+  const path = join(cache, "converted.jsonl");
+  writeCorpus(path, passages);
   return new Corpus(path);
 }
 

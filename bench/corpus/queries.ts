@@ -1,8 +1,7 @@
 import { createHash } from "node:crypto";
-import { readFileSync } from "node:fs";
 import { z } from "zod";
-import { splitLines } from "../../core/json-lines.ts";
 import { type Corpus, monthStart } from "./corpus.ts";
+import { readRecords } from "./records.ts";
 
 interface Shape {
   /** The least and the most. */
@@ -89,13 +88,7 @@ const webQuery = z.object({
 
 /** Reads JSON Lines with a `query` key, such as search-benchmark-game's `queries.txt`. */
 export function readWebQueries(path: string): string[] {
-  const queries = Array.from(splitLines(readFileSync(path)), ({ number, bytes }) => {
-    try {
-      return webQuery.parse(JSON.parse(bytes.toString())).query;
-    } catch (error) {
-      throw new Error(`${path}, line ${number}: ${error instanceof z.ZodError ? z.prettifyError(error) : error}`);
-    }
-  });
+  const queries = readRecords(path, webQuery).map(({ query }) => query);
   if (queries.length === 0) throw new Error(`${path} holds no queries`);
   return queries;
 }

@@ -10,10 +10,11 @@ import {
 } from "../../client/index.ts";
 import { DEFAULTS } from "../../core/limits.ts";
 import { Child, run } from "../child-process.ts";
-import type { Corpus } from "../corpus/corpus.ts";
+import type { Corpus, CorpusDocument } from "../corpus/corpus.ts";
 import { SYNONYMS } from "../corpus/synonyms.ts";
 import { emptyFolder } from "../folders.ts";
 import { sum } from "../statistics.ts";
+import { searchOf } from "../workloads/workload.ts";
 import { type Answer, COLLECTION, type Engine, PARTITIONS, type Route, routeOf } from "./engine.ts";
 import { freePorts, HttpClient, jsonBytes } from "./http-client.ts";
 
@@ -63,12 +64,19 @@ export class Concord implements Engine {
     this.routes = [this.#httpRoute(), this.#grpcRoute()];
   }
 
+  get client(): ConcordClient {
+    this.#grpc ??= new ConcordClient(this.broker);
+    return this.#grpc;
+  }
+
   async ready(): Promise<void> {
     await this.server.until("answer", () => this.#http.send("GET", "/healthz"), READY_PAUSE_MS);
   }
 
   /** New processes on the same files. */
   async restart(...flags: string[]): Promise<void> {
+    this.#grpc?.close();
+    this.#grpc = undefined;
     await this.server.stop();
     this.server = new Child([...this.#serveCommand, ...flags]);
     await this.ready();
@@ -103,6 +111,15 @@ export class Concord implements Engine {
     if (isOn === this.#hasSynonyms) return;
     await this.#http.json("PUT", COLLECTION_PATH, { ...SCHEMA, synonyms: isOn ? SYNONYMS : [] });
     this.#hasSynonyms = isOn;
+  }
+
+  async replace(documents: readonly CorpusDocument[]): Promise<void> {
+    const { rejected } = await this.client.collection<CorpusDocument>(COLLECTION).write(documents);
+    if (rejected.length > 0) throw new Error(`Concord rejected a document: ${rejected[0].message}`);
+  }
+
+  async delete(ids: readonly number[]): Promise<void> {
+    await this.client.collection(COLLECTION).deleteMany({ ids });
   }
 
   search(request: SearchRequest): Promise<Answer> {
@@ -141,11 +158,9 @@ export class Concord implements Engine {
 
   /** Unlike over HTTP, encoding and decoding are on the clock: they are what the client does. */
   #grpcRoute(): Route {
-    return routeOf(GRPC, ({ concord, pages }) => {
-      if ("suggest" in concord || pages) throw new Error("only single searches are timed over gRPC");
-      this.#grpc ??= new ConcordClient(this.broker);
-      const collection = this.#grpc.collection(COLLECTION);
-      return () => collection.search(concord).then((answer) => () => answer);
+    return routeOf(GRPC, (question) => {
+      const [collection, request] = [this.client.collection(COLLECTION), searchOf(question)];
+      return () => collection.search(request).then((answer) => () => answer);
     });
   }
 }

@@ -1,6 +1,6 @@
 import type { SearchResponse, SuggestResponse } from "../../client/index.ts";
 import type { Child } from "../child-process.ts";
-import type { Corpus } from "../corpus/corpus.ts";
+import type { Corpus, CorpusDocument } from "../corpus/corpus.ts";
 import { type Timing, timeCalls } from "../load.ts";
 import type { Question } from "../workloads/workload.ts";
 
@@ -31,6 +31,8 @@ export interface Contender {
   readonly routes: readonly Route[];
   /** Whether its scores are not those of BM25 on the live documents. Its hits are then only checked to be matches. */
   readonly ranksOtherwise?: boolean;
+  /** The share of the usual warm-up that it needs. */
+  readonly warmUpShare?: number;
   describe(): Promise<string>;
   /** Makes the next searches use the synonyms, or none, where that is not said in each request. */
   useSynonyms?(isOn: boolean): Promise<void>;
@@ -53,5 +55,10 @@ export interface Engine extends Contender {
   import(corpus: Corpus): Promise<number>;
   /** Waits until no segment is being written or merged. */
   settle(): Promise<{ documents: number; segments: number }>;
+  /** Changes any settings for loading to those for live use. */
+  endBulkLoad?(): Promise<void>;
+  /** Resolves once it is durable. */
+  replace(documents: readonly CorpusDocument[]): Promise<void>;
+  delete(ids: readonly number[]): Promise<void>;
   stop(): Promise<void>;
 }

@@ -5,9 +5,10 @@ import { termsFile } from "../corpus/terms-file.ts";
 import { cachedFolder, digestOf } from "../folders.ts";
 import type { Stage } from "../stage.ts";
 import { installPackage, PACKAGES } from "./conda.ts";
-import { HEAP } from "./opensearch-server.ts";
 import { SearchProgram, sourcePath } from "./search-program.ts";
 
+/** Enough to build each segment in one piece. */
+const HEAP = "4g";
 /** The collector with the best throughput, and the module that lets Lucene use SIMD instructions. */
 const JAVA_FLAGS = ["-XX:+UseParallelGC", "--add-modules=jdk.incubator.vector", "--enable-native-access=ALL-UNNAMED"];
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Child } from "../child-process.ts";
-import type { Corpus } from "../corpus/corpus.ts";
+import type { Corpus, CorpusDocument } from "../corpus/corpus.ts";
 import { SYNONYM_ANALYZER, SYNONYMS } from "../corpus/synonyms.ts";
 import { runClients } from "../load.ts";
 import { type Answer, COLLECTION, type Engine, PARTITIONS, type Route, routeOf } from "./engine.ts";
@@ -85,11 +85,7 @@ export class OpenSearch implements Engine {
     const bodies = Array.from(bulkBodies(corpus));
     await this.http.json("PUT", `/${COLLECTION}`, INDEX);
     const start = performance.now();
-    await runClients(bodies, BULK_CLIENTS, async (body) => {
-      const decode = await this.http.send<{ errors: boolean; items?: object[] }>("POST", BULK_PATH, body);
-      const { errors, items } = decode();
-      if (errors) throw new Error(`OpenSearch rejected a document: ${JSON.stringify(items?.[0])}`);
-    });
+    await runClients(bodies, BULK_CLIENTS, (body) => this.#bulk(body));
     await this.http.json("POST", `/${COLLECTION}/_refresh`);
     return (performance.now() - start) / 1000;
   }
@@ -108,9 +104,29 @@ export class OpenSearch implements Engine {
     });
   }
 
+  /** Back to its default, by which a write shows within a second. */
+  async endBulkLoad(): Promise<void> {
+    await this.http.json("PUT", `/${COLLECTION}/_settings`, { refresh_interval: null });
+  }
+
+  replace(documents: readonly CorpusDocument[]): Promise<void> {
+    const lines = documents.map((document) => `${actionLine("index", document.id)}${JSON.stringify(document)}\n`);
+    return this.#bulk(Buffer.from(lines.join("")));
+  }
+
+  delete(ids: readonly number[]): Promise<void> {
+    return this.#bulk(Buffer.from(ids.map((id) => actionLine("delete", id)).join("")));
+  }
+
   async stop(): Promise<void> {
     await this.http.close();
     await this.server.stop();
+  }
+
+  async #bulk(body: Buffer): Promise<void> {
+    const decode = await this.http.send<{ errors: boolean; items?: object[] }>("POST", BULK_PATH, body);
+    const { errors, items } = decode();
+    if (errors) throw new Error(`OpenSearch rejected a document: ${JSON.stringify(items?.[0])}`);
   }
 
   #httpRoute(): Route {
@@ -135,11 +151,15 @@ export class OpenSearch implements Engine {
   }
 }
 
+function actionLine(action: "index" | "delete", id: number): string {
+  return `{"${action}":{"_id":"${id}"}}\n`;
+}
+
 function* bulkBodies(corpus: Corpus): Generator<Buffer> {
   for (let first = 1; first <= corpus.size; first += BULK_DOCUMENTS) {
     const lines: Buffer[] = [];
     for (let id = first; id < first + BULK_DOCUMENTS && id <= corpus.size; id++) {
-      lines.push(Buffer.from(`{"index":{"_id":"${id}"}}\n`), corpus.line(id));
+      lines.push(Buffer.from(actionLine("index", id)), corpus.line(id));
     }
     yield Buffer.concat(lines);
   }

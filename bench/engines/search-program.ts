@@ -5,6 +5,10 @@ import { sum } from "../statistics.ts";
 import type { Question } from "../workloads/workload.ts";
 import type { Answer, Contender, Route } from "./engine.ts";
 
+interface Traits extends Pick<Contender, "ranksOtherwise" | "warmUpShare"> {
+  lineOf?(question: Question): string;
+}
+
 /** A program in another language, which the build leaves where it is. */
 export function sourcePath(name: string): string {
   return join(import.meta.dirname, "../../../bench/programs", name);
@@ -15,7 +19,7 @@ export function nodeProgram(name: string, ...nodeFlags: string[]): string[] {
 }
 
 /** The query in the syntax that Lucene and Xapian share, then any date range in ms, with tabs between. */
-export function classicLine({ classic }: Question): string {
+function classicLine({ classic }: Question): string {
   if (!classic) throw new Error("only plain searches can be put to this peer");
   return [classic.query, ...(classic.dates ?? [])].join("\t");
 }
@@ -27,28 +31,28 @@ export function classicLine({ classic }: Question): string {
  */
 export class SearchProgram implements Contender {
   readonly routes: readonly Route[];
+  readonly ranksOtherwise: boolean | undefined;
+  readonly warmUpShare: number | undefined;
 
-  static async start(
-    name: string,
-    command: readonly string[],
-    lineOf = classicLine,
-    ranksOtherwise = false,
-  ): Promise<SearchProgram> {
+  static async start(name: string, command: readonly string[], traits: Traits = {}): Promise<SearchProgram> {
     const server = new Child(command, { isPiped: true });
-    return new SearchProgram(name, server, await server.readLine(), lineOf, ranksOtherwise);
+    return new SearchProgram(name, server, await server.readLine(), traits);
   }
 
   private constructor(
     readonly name: string,
     readonly server: Child,
     private readonly description: string,
-    lineOf: (question: Question) => string,
-    readonly ranksOtherwise: boolean,
+    { lineOf = classicLine, ranksOtherwise, warmUpShare }: Traits,
   ) {
     this.routes = [{ name, time: (questions) => this.time(questions.map(lineOf)) }];
+    this.ranksOtherwise = ranksOtherwise;
+    this.warmUpShare = warmUpShare;
   }
 
-  readonly describe = async (): Promise<string> => this.description;
+  async describe(): Promise<string> {
+    return this.description;
+  }
 
   async time(requests: readonly string[]): Promise<Timing> {
     this.server.write(`${requests.join("\n")}\n\n`);

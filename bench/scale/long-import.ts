@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type BulkRow, bulkLoad, ConcordClient } from "../../client/index.ts";
+import { type BulkRow, bulkLoad } from "../../client/index.ts";
 import type { ConcordService } from "../../core/service.ts";
 import type { Corpus } from "../corpus/corpus.ts";
 import { type Concord, SCHEMA } from "../engines/concord.ts";
@@ -7,6 +7,7 @@ import { COLLECTION } from "../engines/engine.ts";
 import { progress } from "../progress.ts";
 import { residentBytes } from "../resource-usage.ts";
 import { MIXED } from "../workloads/ranking.ts";
+import { searchOf } from "../workloads/workload.ts";
 
 const SEARCH_PAUSE_MS = 500;
 const MEMORY_PAUSE_MS = 1000;
@@ -26,7 +27,7 @@ export interface Timeline {
 export async function importCopies(concord: Concord, corpus: Corpus, copies: number): Promise<Timeline> {
   const timeline: Timeline = { documents: [[0, 0]], batchMs: [], searchMs: [], residentBytes: [] };
   const questions = MIXED.questions({ corpus, webQueries: [], seed: "scale", perKind: 300 });
-  const client = new ConcordClient(concord.broker);
+  const { client } = concord;
   await client.collection(COLLECTION).create(SCHEMA);
   const start = performance.now();
   const record = (samples: Sample[], value: number) => samples.push([(performance.now() - start) / 1000, value]);
@@ -50,21 +51,16 @@ export async function importCopies(concord: Concord, corpus: Corpus, copies: num
       throw new Error(`a document was rejected: ${message}`);
     },
   });
-  try {
-    await Promise.all([
-      load.finally(() => {
-        isLoading = false;
-      }),
-      repeat(MEMORY_PAUSE_MS, () => record(timeline.residentBytes, residentBytes(concord))),
-      repeat(SEARCH_PAUSE_MS, (turn) => {
-        // A stride, because the kinds are drawn one after another.
-        const { concord: request } = questions[(turn * 301) % questions.length];
-        return "suggest" in request || timed(timeline.searchMs, () => concord.search(request));
-      }),
-    ]);
-  } finally {
-    client.close();
-  }
+  await Promise.all([
+    load.finally(() => {
+      isLoading = false;
+    }),
+    repeat(MEMORY_PAUSE_MS, () => record(timeline.residentBytes, residentBytes(concord))),
+    repeat(SEARCH_PAUSE_MS, (turn) => {
+      // A stride, because the kinds are drawn one after another.
+      return timed(timeline.searchMs, () => concord.search(searchOf(questions[(turn * 301) % questions.length])));
+    }),
+  ]);
   return timeline;
 }
 

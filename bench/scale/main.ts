@@ -41,8 +41,10 @@ function tenthsOf(timeline: Timeline, size: number): { rate: number; row: string
 /** The warm-up is shorter, because each search takes several times as long. */
 async function timeSearches(concord: Concord): Promise<string> {
   const reference = new Reference(corpus, { copies: COPIES });
-  const trial = new SearchTrial("scale", { corpus, reference, options }, [overHttp(concord)]);
-  const results = await trial.run([MIXED, ...EACH_KIND, ...webIfGiven(options)], options.warmUp / COPIES);
+  const trial = new SearchTrial("scale", { corpus, reference, options }, [
+    overHttp(concord, { warmUpShare: 1 / COPIES }),
+  ]);
+  const results = await trial.run([MIXED, ...EACH_KIND, ...webIfGiven(options)]);
   const rows = results.map((result) => [result.workload.name, ...soleRouteCells(result)]);
   return paragraphs(await trial.describe(), table(["Workload", ...FIGURE_UNITS], rows));
 }

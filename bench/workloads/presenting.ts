@@ -9,6 +9,18 @@ const DEPTH = 1000;
 const PAGE = 100;
 const PASSAGE_LENGTH = 200;
 
+export const HIGHLIGHTS = line("highlights", (_, words) => ({
+  concord: { highlight: ["body"], passages: { count: 1, length: PASSAGE_LENGTH } },
+  // The highlighter reads the stored text, so the ids may as well come from there.
+  openSearch: {
+    stored_fields: undefined,
+    docvalue_fields: undefined,
+    _source: false,
+    highlight: { fields: { body: { number_of_fragments: 1, fragment_size: PASSAGE_LENGTH } } },
+  },
+  comparison: highlighted(words, PASSAGE_LENGTH),
+}));
+
 export const PRESENTING: readonly Workload[] = [
   line("sort-by-date", ({ meaning }) => ({
     concord: { sort: [{ field: "date", order: "desc" }] },
@@ -36,17 +48,7 @@ export const PRESENTING: readonly Workload[] = [
     comparison: ranked(meaning, { limit: DEPTH }),
   })),
 
-  line("highlights", (_, words) => ({
-    concord: { highlight: ["body"], passages: { count: 1, length: PASSAGE_LENGTH } },
-    // The highlighter reads the stored text, so the ids may as well come from there.
-    openSearch: {
-      stored_fields: undefined,
-      docvalue_fields: undefined,
-      _source: false,
-      highlight: { fields: { body: { number_of_fragments: 1, fragment_size: PASSAGE_LENGTH } } },
-    },
-    comparison: highlighted(words, PASSAGE_LENGTH),
-  })),
+  HIGHLIGHTS,
 
   line("explain", (_, words) => ({
     concord: { explain: true },

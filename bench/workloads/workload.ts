@@ -56,3 +56,9 @@ export function checkAnswer(route: string, question: Question, answer: Answer, r
   const fault = question.comparison.faultIn(answer, reference);
   if (fault) throw new Error(`${route} answered ${JSON.stringify(question.concord)} wrongly: ${fault}`);
 }
+
+/** For routes that time nothing but single searches. */
+export function searchOf({ concord, pages }: Question): SearchRequest {
+  if ("suggest" in concord || pages) throw new Error("only single searches are timed this way");
+  return concord;
+}
