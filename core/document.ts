@@ -145,7 +145,9 @@ function parseObject(json: string): JsonObject {
 
 function exceedsDepth(value: unknown, depth: number): boolean {
   if (typeof value !== "object" || value === null) return false;
-  return depth === 0 || Object.values(value).some((inner) => exceedsDepth(inner, depth - 1));
+  if (depth === 0) return true;
+  const members = Array.isArray(value) ? value : Object.values(value);
+  return members.some((inner) => typeof inner === "object" && exceedsDepth(inner, depth - 1));
 }
 
 /** Gathers the values at `path`, whose dots may be part of a key or lead into nested objects and lists. */

@@ -6,9 +6,13 @@ export function isJsonObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** Calls `visit` with each bracket, colon, comma and number that stands outside a string. */
-function forEachMark(json: string, visit: (mark: string, index: number) => void): void {
-  const marks = /["{}[\]:,]|-?\d[\d.eE+-]*/g;
+const PUNCTUATION_AND_NUMBERS = /["{}[\]:,]|-?\d[\d.eE+-]*/g;
+/** An inner list of numbers, such as a vector, is one mark. */
+const PUNCTUATION = /(?!^)\[[-+\d.eE, ]*\]|["{}[\]:,]/g;
+
+/** Calls `visit` with each match of `marks` that stands outside a string. */
+function forEachMark(json: string, marks: RegExp, visit: (mark: string, index: number) => void): void {
+  marks.lastIndex = 0;
   for (let found = marks.exec(json); found; found = marks.exec(json)) {
     if (found[0] !== '"') {
       visit(found[0], found.index);
@@ -24,7 +28,7 @@ function forEachMark(json: string, visit: (mark: string, index: number) => void)
 export function parseWithNumbersAsText(json: string): unknown {
   let quoted = "";
   let copied = 0;
-  forEachMark(json, (mark, index) => {
+  forEachMark(json, PUNCTUATION_AND_NUMBERS, (mark, index) => {
     if ("{}[]:,".includes(mark)) return;
     quoted += `${json.slice(copied, index)}"${mark}"`;
     copied = index + mark.length;
@@ -37,7 +41,7 @@ function topLevelPieces(json: string): string[] {
   const pieces: string[] = [];
   let depth = 0;
   let start = 0;
-  forEachMark(json, (mark, index) => {
+  forEachMark(json, PUNCTUATION, (mark, index) => {
     const closes = mark === "}" || mark === "]";
     if (depth === 1 && (closes || mark === "," || mark === ":")) {
       const piece = json.slice(start, index).trim();
