@@ -3,8 +3,8 @@ import { createRequire } from "node:module";
 import { LIMITS } from "../../core/limits.ts";
 import { BLOCK_DOCS } from "../segment/blocks.ts";
 
-/** Small enough to stay in the processor's cache between the copy and the kernel, and larger than any row. */
-export const WINDOW_BYTES = 64 * 1024;
+/** Larger than any row. It stays in the processor's cache between the copy and the kernel, and one `peek` fills it. */
+export const WINDOW_BYTES = 56 * 1024;
 const SLOTS_AT = WINDOW_BYTES;
 const QUERY_AT = SLOTS_AT + BLOCK_DOCS * Int32Array.BYTES_PER_ELEMENT;
 

@@ -35,9 +35,9 @@ export function withVector(request: SearchRequest, context: QueryContext): { que
   const fusion = fusionOf(request.fusion);
 
   let filter = queryOf({ filter: request.filter }, context);
-  if (typeof source === "string") {
-    filter = filtered(filter, allOf([{ occur: "not", query: { kind: "ids", ids: [source] } }]));
-  }
+  // A document that the search starts from is in neither ranking.
+  const ids = [...new Set([id, request.like?.id].flatMap((given) => (given === undefined ? [] : checkId(`${given}`))))];
+  if (ids.length > 0) filter = filtered(filter, allOf([{ occur: "not", query: { kind: "ids", ids } }]));
   const words = wordsOf(request, context);
   // A query such as `places:uk` ranks nothing, so it restricts, as it would beside words.
   const isFused = request.like !== undefined || !words || hasScore(words);

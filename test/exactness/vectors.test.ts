@@ -132,6 +132,7 @@ test.each(LAYOUTS)(
       const search = {
         ...words,
         ...(at % 4 === 0 && { query: undefined, text: undefined, like: undefined }),
+        ...(at % 15 < 2 && { query: undefined, text: undefined, like: { id: source.id } }),
         ...keys,
         ...(at % 5 === 0 && { vector: { field, id: source.id } }),
       };

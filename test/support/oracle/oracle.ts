@@ -58,7 +58,8 @@ export class Oracle {
   }
 
   #withVector(byWords: Match[], search: Search, isFused: boolean): Match[] {
-    const others = (matches: Match[]) => matches.filter(({ id }) => id !== search.vector?.id?.toString());
+    const sources = [search.vector?.id?.toString(), search.like?.id?.toString()];
+    const others = (matches: Match[]) => matches.filter(({ id }) => !sources.includes(id));
     if (!isFused) return bySimilarity(others(byWords), search, this.#corpus);
     const vector = bySimilarity(others(this.#matches(this.#filtered(EVERYTHING, search))), search, this.#corpus);
     return fused({ words: others(byWords), vector }, search, this.#corpus);
