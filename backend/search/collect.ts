@@ -21,7 +21,7 @@ export function* collect(
   const { limit, collapse, facets } = request;
   const order = request.order.length > 0 ? request.order : BY_SCORE;
   const binder = new QueryBinder(request.query, request.scoring, meter, !request.ignoresMetadata);
-  const rescoring = rescoringOf(snapshot, request, meter);
+  const rescoring = rescoringOf(request, meter);
   let hits: RankedHit[] = [];
   let total = 0;
   if (facets.length > 0) tables.start(facets);

@@ -2,8 +2,10 @@ import { type SegmentSearch, scanMatches } from "../search/block-scan.ts";
 import type { Steps } from "../search/steps.ts";
 import type { TopDocs } from "../search/top-docs.ts";
 import { BLOCK_DOCS, BLOCK_SHIFT, listBits } from "../segment/blocks.ts";
+import { QuantizedQuery } from "./quantized.ts";
 import type { SimilarityScorer } from "./rescorers.ts";
 import { ScanWindow, WINDOW_BYTES } from "./scan-window.ts";
+import type { VectorColumn } from "./vector-column.ts";
 
 /** Survivors are rescored once there are this many. The first batch sets a bar that few others reach. */
 const SURVIVORS_PER_BATCH = 2048;
@@ -24,7 +26,11 @@ const starts = new Int32Array(BLOCK_DOCS);
  * when their ceiling is strictly below the bar: an equal similarity can still win on id.
  */
 export function* offerNearest(search: SegmentSearch, scorer: SimilarityScorer, top: TopDocs): Steps<void> {
+  const { column, probe } = scorer;
+  if (column.centre.length === 0) return;
+  const query = new QuantizedQuery(probe.values, column.centre, column.metadata.metric);
   const survivors: Survivor[] = [];
+
   function* rescore(): Steps<void> {
     for (const { doc, ceiling } of survivors.splice(0).sort((left, right) => right.ceiling - left.ceiling)) {
       if (top.bar && ceiling < top.bar.score) return;
@@ -33,7 +39,10 @@ export function* offerNearest(search: SegmentSearch, scorer: SimilarityScorer, t
     }
   }
   function* collect(block: number, mask: Int32Array): Steps<void> {
-    siftBlock(block, mask, scorer, top, survivors);
+    const count = listRows(column, block, mask);
+    sift(column, count, query, top, survivors);
+    probe.work.scanned += count;
+    probe.work.scannedBytes += count * column.rowBytes;
     if (survivors.length >= SURVIVORS_PER_BATCH) yield* rescore();
     if (search.meter.isDue()) yield;
   }
@@ -41,31 +50,33 @@ export function* offerNearest(search: SegmentSearch, scorer: SimilarityScorer, t
   yield* rescore();
 }
 
-function siftBlock(block: number, mask: Int32Array, scorer: SimilarityScorer, top: TopDocs, survivors: Survivor[]) {
-  const { column, probe } = scorer;
-  const { quantized, work } = probe;
-  const window = ScanWindow.shared;
-  const { slots, doubles } = window;
-  const bar = top.bar?.score ?? Number.NEGATIVE_INFINITY;
+/** Fills `docs` and `starts`, and returns how many there are. */
+function listRows(column: VectorColumn, block: number, mask: Int32Array): number {
   const count = listBits(mask, docs);
   for (let at = 0; at < count; at++) {
     docs[at] += block << BLOCK_SHIFT;
     starts[at] = column.rowOf(docs[at]) * column.rowBytes;
   }
+  return count;
+}
+
+function sift(column: VectorColumn, count: number, query: QuantizedQuery, top: TopDocs, survivors: Survivor[]): void {
+  const window = ScanWindow.shared;
+  const { slots, doubles } = window;
+  const bar = top.bar?.score ?? Number.NEGATIVE_INFINITY;
   const read = column.openRows();
   for (let first = 0, end = 0; first < count; first = end) {
     end = fillWindow(window, read, column.rowBytes, first, count);
-    window.multiply(quantized.codes, end - first);
+    window.multiply(query.codes, end - first);
     for (let at = first; at < end; at++) {
-      const ceiling = quantized.bound(1, slots[at - first], doubles, starts[at] >> 3);
+      const product = slots[at - first];
+      const row = starts[at] >> 3;
+      const ceiling = query.bound(1, product, doubles, row);
       if (ceiling < bar) continue;
-      const isOnEarlierPage =
-        top.start && quantized.bound(-1, slots[at - first], doubles, starts[at] >> 3) > top.start.score;
+      const isOnEarlierPage = top.start && query.bound(-1, product, doubles, row) > top.start.score;
       if (!isOnEarlierPage) survivors.push({ doc: docs[at], ceiling });
     }
   }
-  work.scanned += count;
-  work.scannedBytes += count * column.rowBytes;
 }
 
 /** Copies in the rows of the matches from `first` on, a run at a time, and returns the first that did not fit. */

@@ -1,11 +1,9 @@
 /** Ways to score a query's matches other than by BM25. */
 import type { CollectRequest, VectorWork } from "../../core/reads.ts";
-import { similarity, type VectorSpace } from "../../core/vectors.ts";
+import { similarity } from "../../core/vectors.ts";
 import type { Matcher } from "../search/matcher.ts";
 import type { Meter } from "../search/steps.ts";
 import type { Segment } from "../segment/segment.ts";
-import type { Snapshot } from "../store/snapshot.ts";
-import { QuantizedQuery } from "./quantized.ts";
 import type { VectorColumn } from "./vector-column.ts";
 
 /** Matches what another matcher does. Its scores may be negative, and are asked for matches only. */
@@ -34,7 +32,6 @@ export abstract class Rescorer implements Matcher {
 /** One request's vector, for every segment. */
 interface Probe {
   readonly values: Float32Array;
-  readonly quantized: QuantizedQuery;
   readonly work: VectorWork;
 }
 
@@ -69,7 +66,6 @@ class GivenScorer extends Rescorer {
 
 /** Returns nothing for a request that scores by words. */
 export function rescoringOf(
-  { schema }: Snapshot,
   { query, nearest, given }: CollectRequest,
   meter: Meter,
 ): ((matches: Matcher, segment: Segment) => Rescorer) | undefined {
@@ -78,9 +74,7 @@ export function rescoringOf(
     return (matches, segment) => new GivenScorer(matches, segment, scores);
   }
   if (!nearest) return undefined;
-  const values = Float32Array.from(nearest.values);
-  const quantized = new QuantizedQuery(values, schema.require(nearest.field, "vector").space as VectorSpace);
-  const probe = { values, quantized, work: { scanned: 0, scannedBytes: 0, rescored: 0 } };
+  const probe = { values: Float32Array.from(nearest.values), work: { scanned: 0, scannedBytes: 0, rescored: 0 } };
   meter.work.vectors = probe.work;
   return (matches, segment) => new SimilarityScorer(matches, segment.field(nearest.field).vectors, probe);
 }

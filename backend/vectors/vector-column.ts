@@ -2,49 +2,54 @@
 import type { VectorSpace } from "../../core/vectors.ts";
 import { countBitsInWord, hasBit } from "../segment/blocks.ts";
 import type { SegmentInput } from "../segment/segment-cache.ts";
-import { ByteWriter, bytesOf } from "../storage/bytes.ts";
+import { aligned, ByteWriter, bytesOf } from "../storage/bytes.ts";
 import type { Extent, PagedFileWriter } from "../storage/paged-file.ts";
-import { RowEncoder, rowBytesOf } from "./quantized.ts";
+import { centreOf, encodeRows, rowBytesOf } from "./quantized.ts";
 
 /** About how much of the quantized rows is read into the cache at once. */
 const CHUNK_BYTES = 48 * 1024;
 
 export interface VectorsMetadata extends VectorSpace {
   readonly exact: Extent;
+  readonly centre: Extent;
   readonly quantized: Extent;
 }
 
 export class VectorColumnWriter {
   readonly #exact = new ByteWriter();
-  readonly #quantized = new ByteWriter();
-  readonly #encoder: RowEncoder;
 
-  constructor(private readonly space: VectorSpace) {
-    this.#encoder = new RowEncoder(space);
-  }
+  constructor(private readonly space: VectorSpace) {}
 
   /** Takes documents in order. */
   add(vector: Float32Array): void {
     this.#exact.bytes(bytesOf(vector));
-    this.#quantized.bytes(this.#encoder.encode(vector));
   }
 
-  /** Takes some of another segment's documents as they are. */
-  addFrom({ input, metadata, present, rowBytes, exactBytes }: VectorColumn, keeps: (doc: number) => boolean): void {
+  /** Takes some of another segment's documents. */
+  addFrom({ input, metadata, present, exactBytes }: VectorColumn, keeps: (doc: number) => boolean): void {
     const exact = input.read(...metadata.exact);
-    const quantized = input.read(...metadata.quantized);
-    for (let doc = 0, row = 0; doc < input.docCount; doc++) {
+    for (let doc = 0, start = 0; doc < input.docCount; doc++) {
       if (!hasBit(present, doc)) continue;
-      if (keeps(doc)) {
-        this.#exact.bytes(exact, row * exactBytes, (row + 1) * exactBytes);
-        this.#quantized.bytes(quantized, row * rowBytes, (row + 1) * rowBytes);
-      }
-      row++;
+      if (keeps(doc)) this.#exact.bytes(exact, start, start + exactBytes);
+      start += exactBytes;
     }
   }
 
   finish(file: PagedFileWriter): VectorsMetadata {
-    return { ...this.space, exact: file.add(this.#exact.view()), quantized: file.add(this.#quantized.view()) };
+    const { dimensions, metric } = this.space;
+    const exact = this.#exact.view();
+    const values = new Float32Array(exact.buffer, exact.byteOffset, exact.length / Float32Array.BYTES_PER_ELEMENT);
+    const vectors = Array.from({ length: values.length / dimensions }, (_, row) =>
+      values.subarray(row * dimensions, (row + 1) * dimensions),
+    );
+    const centre = vectors.length > 0 ? centreOf(vectors, metric) : new Float32Array(0);
+    return {
+      metric,
+      dimensions,
+      exact: file.add(exact),
+      centre: file.add(bytesOf(centre)),
+      quantized: file.add(encodeRows(vectors, centre, metric)),
+    };
   }
 }
 
@@ -52,6 +57,8 @@ export class VectorColumn {
   /** The size of a quantized row, and of a float32 one. */
   readonly rowBytes: number;
   readonly exactBytes: number;
+  /** What the quantized rows are measured from. It is empty where no document has a vector. */
+  readonly centre: Float32Array;
   /** For each word of `present`, the row of its first document. */
   readonly #firstRows: Int32Array;
   readonly #vector: Float32Array;
@@ -64,6 +71,7 @@ export class VectorColumn {
     this.#vector = new Float32Array(metadata.dimensions);
     this.rowBytes = rowBytesOf(metadata.dimensions);
     this.exactBytes = this.#vector.byteLength;
+    this.centre = new Float32Array(aligned(input.read(...metadata.centre)));
     this.#firstRows = new Int32Array(present.length);
     for (let word = 1; word < present.length; word++) {
       this.#firstRows[word] = this.#firstRows[word - 1] + countBitsInWord(present[word - 1]);

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { QuantizedQuery, RowEncoder } from "../../backend/vectors/quantized.ts";
+import { centreOf, encodeRows, QuantizedQuery } from "../../backend/vectors/quantized.ts";
 import { ScanWindow } from "../../backend/vectors/scan-window.ts";
 import { STRATEGY_NAMES } from "../../broker/planner/strategies.ts";
 import { LIMITS } from "../../core/limits.ts";
@@ -15,11 +15,11 @@ import { LAYOUTS, localCluster, TINY } from "../support/local-clusters.ts";
 import { Oracle } from "../support/oracle/oracle.ts";
 import { similarityOf } from "../support/oracle/vectors.ts";
 
-function boundsOf(metric, query: number[], vector: number[]) {
-  const space = { metric, dimensions: query.length };
-  const quantized = new QuantizedQuery(Float32Array.from(query), space);
+function boundsOf(metric, query: number[], vector: number[], centredOn?: number[]) {
+  const centre = centredOn ? centreOf([Float32Array.from(centredOn)], metric) : new Float32Array(query.length);
+  const quantized = new QuantizedQuery(Float32Array.from(query), centre, metric);
   const window = ScanWindow.shared;
-  window.bytes.fill(0x7f).set(new RowEncoder(space).encode(Float32Array.from(vector)));
+  window.bytes.fill(0x7f).set(encodeRows([Float32Array.from(vector)], centre, metric));
   window.slots[0] = 0;
   window.multiply(quantized.codes, 1);
   return ([-1, 1] as const).map((side) => quantized.bound(side, window.slots[0], window.doubles, 0));
@@ -31,17 +31,17 @@ describe.each(METRICS)("%s", (metric) => {
     [[100, 384, 516, 517, 1023], 400],
     [[LIMITS.dimensions - 1, LIMITS.dimensions], 25],
   ])("the quantized bounds hold for hostile vectors of %j dimensions", (sizes, count) => {
-    const pairs = fc.tuple(fc.constantFrom(...sizes), shape, fc.boolean()).chain(([dimensions, kind, isAlike]) => {
+    const triples = fc.tuple(fc.constantFrom(...sizes), shape, fc.boolean()).chain(([dimensions, kind, isAlike]) => {
       const vector = hostileVector(dimensions, isAlike ? fc.constant(kind) : shape);
-      return fc.tuple(vector, vector);
+      return fc.tuple(vector, vector, vector);
     });
-    const holds = (query, vector) => {
-      const [floor, ceiling] = boundsOf(metric, query, vector);
+    const holds = (query, vector, other) => {
       const score = similarityOf(metric, query, vector);
-      return floor <= score && score <= ceiling;
+      const bounds = [undefined, other, vector, query].map((centre) => boundsOf(metric, query, vector, centre));
+      return bounds.every(([floor, ceiling]) => floor <= score && score <= ceiling);
     };
     fc.assert(
-      fc.property(pairs, ([query, vector]) => holds(query, vector) && holds(vector, vector)),
+      fc.property(triples, ([query, vector, other]) => holds(query, vector, other) && holds(vector, vector, other)),
       runs(count),
     );
   });
@@ -53,6 +53,17 @@ describe.each(METRICS)("%s", (metric) => {
       expect(floor).toBeLessThanOrEqual(similarityOf(metric, ones, ones));
       expect(floor).toBeCloseTo(ceiling, 1);
     }
+  });
+
+  test("a large component that all vectors share, and one huge vector, leave few to rescore", async () => {
+    const cluster = await localCluster({ partitions: 1 });
+    const definition = { fields: { v: { type: "vector", dimensions: 64, metric } } };
+    const skewed = (seed: number) => randomVector(64, seed).with(5, 40);
+    const documents = numbered(1000, (id) => ({ v: skewed(id).map((value) => (id === 0 ? value * 1e20 : value)) }));
+    const collection = await createCollection(cluster.broker, definition, documents);
+    const search = { vector: { field: "v", values: skewed(-1) }, select: [], explain: true };
+    const { explain } = await expectExact(collection, new Oracle(definition, documents), search);
+    expect(explain.partitions[0].vectors.rescored).toBeLessThan(250);
   });
 
   test("every shape of hostile vector is ranked as by brute force", async () => {
