@@ -1,8 +1,10 @@
+import { isUtf8 } from "node:buffer";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { WriteResponse } from "../core/api.ts";
 import { Deadline } from "../core/deadline.ts";
 import { ParsedDocument } from "../core/document.ts";
 import { ConcordError, invalid, quote } from "../core/errors.ts";
+import { FlatDocument } from "../core/flat-document.ts";
 import { checkId } from "../core/ids.ts";
 import { joinLines, onOneLine, splitLines, trim } from "../core/json-lines.ts";
 import { DEFAULTS, LIMITS } from "../core/limits.ts";
@@ -48,14 +50,14 @@ export class Documents {
     const rejected: WriteResponse["rejected"] = [];
     let written = 0;
     let sliceBytes = 0;
+    const { schema, pending } = this.collection;
+    const flat = !pending && isUtf8(jsonLines) ? FlatDocument.of(schema) : undefined;
     for (const { number, bytes } of splitLines(jsonLines)) {
       if (written + rejected.length === LIMITS.batchDocuments) {
         throw invalid(`the batch has more than the limit of ${LIMITS.batchDocuments} documents`);
       }
       try {
-        const document = ParsedDocument.fromUser(bytes);
-        const id = document.id();
-        this.#check(document);
+        const id = (flat?.read(bytes) && flat.fits() && flat.id()) || this.#checkedId(bytes);
         const share = shares[this.#partitionOf(id)];
         share.ids.push(id);
         share.lines.push(bytes);
@@ -139,6 +141,13 @@ export class Documents {
         if (jsonLines.length > 0) yield jsonLines;
       }
     }
+  }
+
+  #checkedId(json: Buffer): string {
+    const document = ParsedDocument.fromUser(json);
+    const id = document.id();
+    this.#check(document);
+    return id;
   }
 
   #check(document: ParsedDocument): void {

@@ -1,6 +1,7 @@
 import type { WriteResponse } from "../core/api.ts";
 import { ParsedDocument } from "../core/document.ts";
 import { ConcordError } from "../core/errors.ts";
+import { compareIds } from "../core/ids.ts";
 import { asBuffer, joinLines, onOneLine } from "../core/json-lines.ts";
 import { checkDocumentSize } from "../core/limits.ts";
 import type { ConcordService } from "../core/service.ts";
@@ -117,7 +118,10 @@ class Batch<Row extends BulkRow> {
   readonly refused: WriteResponse["rejected"] = [];
   bytes = 0;
   readonly lines: Uint8Array[] = [];
-  readonly #ids = new Set<string>();
+  readonly #ids: string[] = [];
+  #idSet: Set<string> | undefined;
+  #lowestId = "";
+  #highestId = "";
 
   add(row: Row): void {
     const line = this.#admit(row);
@@ -128,8 +132,19 @@ class Batch<Row extends BulkRow> {
   }
 
   sharesIdWith(other: Batch<Row>): boolean {
-    for (const id of this.#ids) if (other.#ids.has(id)) return true;
-    return false;
+    // Batches of ids that come in order need no closer look.
+    if (compareIds(this.#highestId, other.#lowestId) < 0 || compareIds(other.#highestId, this.#lowestId) < 0)
+      return false;
+    other.#idSet ??= new Set(other.#ids);
+    const others = other.#idSet;
+    return this.#ids.some((id) => others.has(id));
+  }
+
+  #addId(id: string): void {
+    const isFirst = this.#ids.push(id) === 1;
+    if (isFirst) this.#lowestId = id;
+    if (isFirst || compareIds(id, this.#highestId) > 0) this.#highestId = id;
+    else if (compareIds(id, this.#lowestId) < 0) this.#lowestId = id;
   }
 
   #admit({ json, id, problem }: Row): Uint8Array {
@@ -137,7 +152,7 @@ class Batch<Row extends BulkRow> {
     const bytes = asBuffer(json);
     try {
       checkDocumentSize(bytes.length);
-      this.#ids.add(id ?? ParsedDocument.fromUser(bytes).id());
+      this.#addId(id ?? ParsedDocument.fromUser(bytes).id());
     } catch (error) {
       return this.#refuse(ConcordError.from(error).message);
     }

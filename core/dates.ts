@@ -1,5 +1,7 @@
 const ISO_DATE =
-  /^(\d{4}|[+-]0\d{5})(?:-(\d\d)(?:-(\d\d)(?:[Tt ](\d\d):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?(?:[Zz]|([+-])(\d\d)(?::?(\d\d))?)?)?)?)?$/;
+  /^(?:\d{4}|[+-]0\d{5})(?:-\d\d(?:-\d\d(?:[Tt ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[Zz]|[+-]\d\d(?::?\d\d)?)?)?)?)?$/;
+const FRACTION_AND_OFFSET = /^(?:[.,](\d{1,3})\d*)? ?(?:([+-])(\d\d):?(\d\d)?)?/;
+const ZERO = 48;
 
 export const DAY_MS = 86_400_000;
 /** The Gregorian calendar repeats every 400 years. Going that far ahead keeps `Date.UTC` from reading 87 as 1987. */
@@ -20,25 +22,44 @@ export function parseIsoDate(text: string): IsoDate | undefined {
 
 /** Also reads signed years, as in `+010000-01-01`: a period around a date in 0000 or 9999 may reach into one. */
 export function parseDateBound(text: string): IsoDate | undefined {
-  const parts = ISO_DATE.exec(text);
-  if (!parts) return undefined;
-  const [, year, month, day, hour, minute, second, fraction, sign, offsetHour, offsetMinute] = parts;
-  const monthIndex = Number(month ?? 1) - 1;
-  const dayOfMonth = Number(day ?? 1);
-  if (Number(year) < EARLIEST_YEAR) return undefined;
-  const dayStart = Date.UTC(Number(year) + 400, monthIndex, dayOfMonth);
-  const overflowsMonth = dayOfMonth > 28 && dayStart >= Date.UTC(Number(year) + 400, monthIndex + 1);
+  if (!ISO_DATE.test(text)) return undefined;
+  // Every date of an import comes through here, and reading parts by their places is far quicker than capturing them.
+  const yearEnd = text[0] === "+" || text[0] === "-" ? 7 : 4;
+  const year = (text[0] === "-" ? -1 : 1) * digitsAt(text, yearEnd === 4 ? 0 : 1, yearEnd);
+  const hasMonth = text.length > yearEnd;
+  const hasDay = text.length > yearEnd + 3;
+  const monthIndex = hasMonth ? digitsAt(text, yearEnd + 1, yearEnd + 3) - 1 : 0;
+  const dayOfMonth = hasDay ? digitsAt(text, yearEnd + 4, yearEnd + 6) : 1;
+  if (year < EARLIEST_YEAR) return undefined;
+  const dayStart = Date.UTC(year + 400, monthIndex, dayOfMonth);
+  const overflowsMonth = dayOfMonth > 28 && dayStart >= Date.UTC(year + 400, monthIndex + 1);
   if (monthIndex < 0 || monthIndex > 11 || dayOfMonth < 1 || overflowsMonth) return undefined;
   const ms = dayStart - CALENDAR_CYCLE_MS;
-  if (hour === undefined) return { ms, precision: day ? "day" : month ? "month" : "year" };
+  if (text.length <= yearEnd + 6) return { ms, precision: hasDay ? "day" : hasMonth ? "month" : "year" };
+  const timeMs = timeAt(text, yearEnd + 7);
+  return timeMs === undefined ? undefined : { ms: ms + timeMs, precision: "time" };
+}
 
-  const seconds = (Number(hour) * 60 + Number(minute)) * 60 + Number(second ?? 0);
-  const offsetMinutes = Number(offsetHour ?? 0) * 60 + Number(offsetMinute ?? 0);
-  if (seconds > 86_400 || Number(minute) > 59 || Number(second ?? 0) > 60) return undefined;
-  if (offsetMinutes >= 24 * 60 || Number(offsetMinute ?? 0) > 59) return undefined;
-  const milliseconds = fraction ? Number(fraction.slice(0, 3).padEnd(3, "0")) : 0;
-  const offsetMs = (sign === "-" ? -offsetMinutes : offsetMinutes) * 60_000;
-  return { ms: ms + seconds * 1000 + milliseconds - offsetMs, precision: "time" };
+/** The milliseconds from the start of the day in UTC to the well-formed time that ends the text, if it exists. */
+function timeAt(text: string, start: number): number | undefined {
+  const minute = digitsAt(text, start + 3, start + 5);
+  const hasSecond = text.startsWith(":", start + 5);
+  const second = hasSecond ? digitsAt(text, start + 6, start + 8) : 0;
+  const seconds = (digitsAt(text, start, start + 2) * 60 + minute) * 60 + second;
+  if (seconds > 86_400 || minute > 59 || second > 60) return undefined;
+  const rest = text.slice(start + (hasSecond ? 8 : 5));
+  if (rest.length <= 1) return seconds * 1000;
+
+  const [, fraction = "", sign, offsetHour = 0, offsetMinute = 0] = FRACTION_AND_OFFSET.exec(rest) as RegExpExecArray;
+  const offsetMinutes = Number(offsetHour) * 60 + Number(offsetMinute);
+  if (offsetMinutes >= 24 * 60 || Number(offsetMinute) > 59) return undefined;
+  return seconds * 1000 + Number(fraction.padEnd(3, "0")) - (sign === "-" ? -offsetMinutes : offsetMinutes) * 60_000;
+}
+
+function digitsAt(text: string, start: number, end: number): number {
+  let number = 0;
+  for (let at = start; at < end; at++) number = number * 10 + text.charCodeAt(at) - ZERO;
+  return number;
 }
 
 /**

@@ -1,8 +1,9 @@
 import { compareIds } from "../../core/ids.ts";
-import { ByteReader, ByteWriter } from "../storage/bytes.ts";
+import { ByteReader, ByteWriter, encodeVarints } from "../storage/bytes.ts";
 import type { Extent, PagedFileWriter } from "../storage/paged-file.ts";
 import { firstWhere } from "./blocks.ts";
-import { StringTable, writeStrings } from "./string-table.ts";
+import { scratchBytes } from "./scratch.ts";
+import { StringTable, StringTableWriter } from "./string-table.ts";
 
 export interface IdsMetadata {
   readonly extent: Extent;
@@ -13,10 +14,16 @@ export interface IdsMetadata {
 /** `docs` lists every document once. The nearer it is to id order, the less sorting there is. */
 export function writeIds(file: PagedFileWriter, ids: readonly string[], docs: number[]): IdsMetadata {
   docs.sort((left, right) => compareIds(ids[left], ids[right]));
-  const output = new ByteWriter();
-  writeStrings(output, ids);
-  for (const doc of docs) output.varint(doc);
+  const output = new ByteWriter(256, scratchBytes);
+  tableOf(ids).finish(output);
+  output.bytes(encodeVarints(docs));
   return { extent: file.add(output.view()), lowest: ids[docs[0]], highest: ids[docs[docs.length - 1]] };
+}
+
+function tableOf(ids: readonly string[]): StringTableWriter {
+  const table = new StringTableWriter();
+  for (const id of ids) table.add(id);
+  return table;
 }
 
 /** A segment's ids. Documents keep their order of arrival, and ties are broken by each id's rank. */

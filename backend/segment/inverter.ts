@@ -1,73 +1,101 @@
-import { compareText } from "../../core/text-order.ts";
+import { ByteStrings } from "./byte-strings.ts";
+import { scratchInts } from "./scratch.ts";
 import { TermIndexWriter } from "./term-index.ts";
-
-const FIELDS_PER_TOKEN = 3;
 
 /** Records tokens in document order, then sorts them by term with one counting pass. */
 export class Inverter {
-  readonly #termIds = new Map<string, number>();
-  /** A term id, a document and a position for each token. */
-  #tokens = new Int32Array(FIELDS_PER_TOKEN * 4);
+  /** In UTF-8. A term's number is its id. */
+  readonly terms = new ByteStrings();
+  /**
+   * A term id for each token, which takes the next position. Between them, the complement of twice the document
+   * that starts, or of one more than twice the positions that are passed over.
+   */
+  #tokens = scratchInts(64);
   #length = 0;
 
   constructor(private readonly keepsPositions: boolean) {}
 
-  termId(term: string): number {
-    const known = this.#termIds.get(term);
-    if (known !== undefined) return known;
-    this.#termIds.set(term, this.#termIds.size);
-    return this.#termIds.size - 1;
+  startDocument(doc: number): void {
+    this.add(~(doc * 2));
   }
 
-  add(termId: number, doc: number, position: number): void {
-    if (this.#length === this.#tokens.length) {
-      const larger = new Int32Array(this.#length * 4);
-      larger.set(this.#tokens);
-      this.#tokens = larger;
-    }
+  skipPositions(count: number): void {
+    this.add(~(count * 2 + 1));
+  }
+
+  add(termId: number): void {
+    if (this.#length === this.#tokens.length) this.#tokens = scratchInts(this.#length * 2, this.#tokens);
     this.#tokens[this.#length++] = termId;
-    this.#tokens[this.#length++] = doc;
-    this.#tokens[this.#length++] = position;
   }
 
   write(): TermIndexWriter {
-    const { starts, occurrences } = this.#groupByTerm();
-    const terms = [...this.#termIds.keys()];
+    const { bytes, offsets, count } = this.terms;
+    const tokens = this.#tokens.subarray(0, this.#length);
+    const order = this.terms.sorted();
+    const places = scratchInts(count);
+    countTokens(tokens, places);
+    const occurrences = scratchInts(allot(places, order));
+    groupByTerm(tokens, places, occurrences);
     const writer = new TermIndexWriter();
-    for (const termId of [...terms.keys()].sort((left, right) => compareText(terms[left], terms[right]))) {
-      this.#writeTerm(writer, occurrences, starts[termId], starts[termId + 1]);
-      writer.endTerm(terms[termId]);
+    for (let rank = 0, start = 0; rank < count; rank++) {
+      const termId = order[rank];
+      writePostings(writer, occurrences, start, places[termId], this.keepsPositions);
+      if (writer.endTerm()) writer.terms.addUtf8(bytes, offsets[termId], offsets[termId + 1]);
+      start = places[termId];
     }
     return writer;
   }
+}
 
-  /** `occurrences` holds a document and a position for each token, and `starts` where each term's begin. */
-  #groupByTerm(): { starts: Int32Array; occurrences: Int32Array } {
-    const tokens = this.#tokens;
-    const length = this.#length;
-    const starts = new Int32Array(this.#termIds.size + 1);
-    for (let at = 0; at < length; at += FIELDS_PER_TOKEN) starts[tokens[at] + 1] += 2;
-    for (let termId = 1; termId < starts.length; termId++) starts[termId] += starts[termId - 1];
-    const next = starts.slice();
-    const occurrences = new Int32Array(starts[starts.length - 1]);
-    for (let at = 0; at < length; at += FIELDS_PER_TOKEN) {
-      const to = next[tokens[at]];
-      next[tokens[at]] = to + 2;
-      occurrences[to] = tokens[at + 1];
-      occurrences[to + 1] = tokens[at + 2];
-    }
-    return { starts, occurrences };
+// Each long loop is a function of its own, which V8 compiles once and not again for whatever follows the loop.
+
+function countTokens(tokens: Int32Array, counts: Int32Array): void {
+  for (let at = 0; at < tokens.length; at++) if (tokens[at] >= 0) counts[tokens[at]]++;
+}
+
+/** Turns each term's count into the start of its occurrences, and returns the end of all. */
+function allot(places: Int32Array, order: Int32Array): number {
+  let place = 0;
+  for (let rank = 0; rank < order.length; rank++) {
+    const count = places[order[rank]];
+    places[order[rank]] = place;
+    place += 2 * count;
   }
+  return place;
+}
 
-  #writeTerm(writer: TermIndexWriter, occurrences: Int32Array, start: number, end: number): void {
-    for (let at = start; at < end; ) {
-      const doc = occurrences[at];
-      let frequency = 0;
-      for (let previous = 0; at < end && occurrences[at] === doc; at += 2, frequency++) {
-        if (this.keepsPositions) writer.positions.varint(occurrences[at + 1] - previous);
-        previous = occurrences[at + 1];
-      }
-      writer.addPosting(doc, frequency);
+/** An occurrence is a document and a position. Each term's place moves from the start of its own to their end. */
+function groupByTerm(tokens: Int32Array, places: Int32Array, occurrences: Int32Array): void {
+  for (let at = 0, doc = 0, position = 0; at < tokens.length; at++) {
+    const token = tokens[at];
+    if (token >= 0) {
+      const to = places[token];
+      places[token] = to + 2;
+      occurrences[to] = doc;
+      occurrences[to + 1] = position++;
+    } else {
+      const isSkip = ~token & 1;
+      const amount = ~token >> 1;
+      position = isSkip * (position + amount);
+      if (isSkip === 0) doc = amount;
     }
+  }
+}
+
+function writePostings(
+  writer: TermIndexWriter,
+  occurrences: Int32Array,
+  start: number,
+  end: number,
+  keepsPositions: boolean,
+): void {
+  for (let at = start; at < end; ) {
+    const doc = occurrences[at];
+    let frequency = 0;
+    for (let previous = 0; at < end && occurrences[at] === doc; at += 2, frequency++) {
+      if (keepsPositions) writer.positions.varint(occurrences[at + 1] - previous);
+      previous = occurrences[at + 1];
+    }
+    writer.addPosting(doc, frequency);
   }
 }

@@ -94,7 +94,7 @@ function mergeIndex(sources: readonly Source[], field: Field, name: IndexName): 
     }
     if (least === undefined) return writer;
     for (const cursor of cursors) if (cursor.term === least) cursor.copyTerm(writer);
-    writer.endTerm(least);
+    if (writer.endTerm()) writer.terms.add(least);
   }
 }
 

@@ -3,6 +3,7 @@ import type { FileSource } from "../storage/directory.ts";
 import { buildSegment } from "./build-segment.ts";
 import { Deletions } from "./deletions.ts";
 import { mergeSegments } from "./merge-segments.ts";
+import { withScratch } from "./scratch.ts";
 import { Segment } from "./segment.ts";
 import { SegmentCache } from "./segment-cache.ts";
 
@@ -13,7 +14,7 @@ export type SegmentJob = { readonly definition: CollectionDefinition } & (
 );
 
 export interface JobRunner {
-  /** Resolves with the new segment's file. */
+  /** Resolves with the new segment's file. It may take the memory of `jsonLines` away from the caller. */
   run(job: SegmentJob): Promise<Uint8Array>;
   /** Fails the jobs under way. */
   close(): Promise<void>;
@@ -21,13 +22,13 @@ export interface JobRunner {
 
 export function runSegmentJob(job: SegmentJob): Uint8Array<ArrayBuffer> {
   const schema = new Schema(job.definition);
-  if (job.kind === "build") return buildSegment(schema, job.ids, job.jsonLines);
+  if (job.kind === "build") return withScratch(() => buildSegment(schema, job.ids, job.jsonLines));
   const noCache = new SegmentCache(1);
   const inputs = job.inputs.map(({ source, deleted }) => ({
     segment: new Segment({ source, close() {} }, noCache),
     deletions: new Deletions(deleted),
   }));
-  return mergeSegments(schema, inputs);
+  return withScratch(() => mergeSegments(schema, inputs));
 }
 
 export function inputBytesOf(job: SegmentJob): number {

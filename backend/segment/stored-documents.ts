@@ -4,6 +4,7 @@ import { ByteReader, ByteWriter, encodeVarints } from "../storage/bytes.ts";
 import type { Extent, PagedFileWriter } from "../storage/paged-file.ts";
 import { lowerBound } from "./blocks.ts";
 import { CHUNK_BYTES, decodeLine } from "./line-decoder.ts";
+import { scratchBytes } from "./scratch.ts";
 import type { SegmentInput } from "./segment-cache.ts";
 
 const NEWLINE = 0x0a;
@@ -19,16 +20,16 @@ export class StoredDocumentsWriter {
   readonly #chunks: ByteWriter;
   readonly #docCounts: number[] = [];
   readonly #sizes: number[] = [];
-  readonly #open = new ByteWriter(CHUNK_BYTES);
+  readonly #open = new ByteWriter(CHUNK_BYTES, scratchBytes);
   #openDocs = 0;
 
   constructor(expectedBytes: number) {
-    this.#chunks = new ByteWriter(expectedBytes);
+    this.#chunks = new ByteWriter(expectedBytes, scratchBytes);
   }
 
-  add(json: Uint8Array): void {
-    if (this.#open.length + json.length >= CHUNK_BYTES) this.#closeChunk();
-    this.#open.bytes(json);
+  add(json: Uint8Array, start = 0, end = json.length): void {
+    if (this.#open.length + end - start >= CHUNK_BYTES) this.#closeChunk();
+    this.#open.bytes(json, start, end);
     this.#open.byte(NEWLINE);
     this.#openDocs++;
   }

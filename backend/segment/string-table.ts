@@ -1,12 +1,37 @@
 import { randomInt } from "node:crypto";
 import { codePointRank } from "../../core/text-order.ts";
-import type { ByteReader, ByteWriter } from "../storage/bytes.ts";
+import { type ByteReader, ByteWriter } from "../storage/bytes.ts";
 import { firstWhere } from "./blocks.ts";
+import { scratchBytes } from "./scratch.ts";
 
-export function writeStrings(output: ByteWriter, strings: readonly string[]): void {
-  output.varint(strings.length);
-  for (const string of strings) output.varint(string.length);
-  output.string(strings.join(""));
+/** Writes the number of strings, each one's length in UTF-16 units, and then their text. */
+export class StringTableWriter {
+  readonly #lengths = new ByteWriter(64, scratchBytes);
+  readonly #text = new ByteWriter(256, scratchBytes);
+  #count = 0;
+
+  /** The string is well-formed. */
+  add(string: string): void {
+    this.#text.utf8(string);
+    this.#lengths.varint(string.length);
+    this.#count++;
+  }
+
+  addUtf8(bytes: Uint8Array, start: number, end: number): void {
+    let length = 0;
+    // A character starts with any byte but 10xxxxxx, and takes two units if it takes four bytes.
+    for (let at = start; at < end; at++) length += Number(bytes[at] >> 6 !== 2) + Number(bytes[at] >= 0xf0);
+    this.#text.bytes(bytes, start, end);
+    this.#lengths.varint(length);
+    this.#count++;
+  }
+
+  finish(output: ByteWriter): void {
+    output.varint(this.#count);
+    output.bytes(this.#lengths.view());
+    output.varint(this.#text.length);
+    output.bytes(this.#text.view());
+  }
 }
 
 /** Seeded for each process, so that no fixed set of strings collides. */

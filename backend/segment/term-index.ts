@@ -6,8 +6,9 @@
 import { ByteReader, ByteWriter } from "../storage/bytes.ts";
 import type { Extent, PagedFileWriter } from "../storage/paged-file.ts";
 import { PostingList } from "./posting-list.ts";
+import { scratchBytes } from "./scratch.ts";
 import type { Cacheable, SegmentInput } from "./segment-cache.ts";
-import { StringTable, writeStrings } from "./string-table.ts";
+import { StringTable, StringTableWriter } from "./string-table.ts";
 
 /** A term in fewer than one document in this many is quick to decode and seldom wanted twice, so it is not cached. */
 const RARE_RATIO = 4096;
@@ -21,12 +22,12 @@ export interface IndexMetadata {
 
 /** Takes terms in order, and for each its postings in order. */
 export class TermIndexWriter {
-  readonly positions = new ByteWriter();
-  readonly #postings = new ByteWriter();
-  readonly #terms: string[] = [];
-  readonly #counts = new ByteWriter();
-  readonly #postingSizes = new ByteWriter();
-  readonly #positionSizes = new ByteWriter();
+  readonly terms = new StringTableWriter();
+  readonly positions = new ByteWriter(256, scratchBytes);
+  readonly #postings = new ByteWriter(256, scratchBytes);
+  readonly #counts = new ByteWriter(256, scratchBytes);
+  readonly #postingSizes = new ByteWriter(256, scratchBytes);
+  readonly #positionSizes = new ByteWriter(256, scratchBytes);
   #count = 0;
   #lastDoc = 0;
   #postingsStart = 0;
@@ -39,10 +40,9 @@ export class TermIndexWriter {
     this.#count++;
   }
 
-  /** A term without postings is left out. */
-  endTerm(term: string): void {
-    if (this.#count === 0) return;
-    this.#terms.push(term);
+  /** Returns whether the term has postings. Only then is it to be added to `terms`. */
+  endTerm(): boolean {
+    if (this.#count === 0) return false;
     this.#counts.varint(this.#count);
     this.#postingSizes.varint(this.#postings.length - this.#postingsStart);
     this.#positionSizes.varint(this.positions.length - this.#positionsStart);
@@ -50,11 +50,12 @@ export class TermIndexWriter {
     this.#positionsStart = this.positions.length;
     this.#count = 0;
     this.#lastDoc = 0;
+    return true;
   }
 
   finish(file: PagedFileWriter): IndexMetadata {
-    const dictionary = new ByteWriter();
-    writeStrings(dictionary, this.#terms);
+    const dictionary = new ByteWriter(256, scratchBytes);
+    this.terms.finish(dictionary);
     for (const part of [this.#counts, this.#postingSizes, this.#positionSizes]) dictionary.bytes(part.view());
     return {
       dictionary: file.add(dictionary.view()),

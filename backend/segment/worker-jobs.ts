@@ -40,7 +40,7 @@ class WorkerLane {
       signal.throwIfAborted();
       clearTimeout(this.#idleTimer);
       this.#worker ??= new Worker(createRequire(import.meta.url).resolve("#segment-worker"), { execArgv: [] });
-      this.#worker.postMessage(job);
+      this.#worker.postMessage(job, job.kind === "build" ? [job.jsonLines.buffer as ArrayBuffer] : []);
       let reply: { bytes: Uint8Array } | { error: PlainError };
       try {
         [reply] = await once(this.#worker, "message", { signal });

@@ -1,13 +1,25 @@
 import { compressSync, uncompressSync } from "lz4-napi";
 import { asBuffer } from "../../core/json-lines.ts";
 
+/** Most postings, ids and terms are shorter, and for them a loop beats the call that copies natively. */
+const SHORT_BYTES = 48;
+
+function isShortAscii(text: string): boolean {
+  if (text.length >= SHORT_BYTES) return false;
+  for (let index = 0; index < text.length; index++) if (text.charCodeAt(index) > 0x7f) return false;
+  return true;
+}
+
 /** A growing buffer. Integers are unsigned LEB128 varints below 2^31. */
 export class ByteWriter {
   #buffer: Buffer;
   length = 0;
 
-  constructor(capacity = 256) {
-    this.#buffer = Buffer.allocUnsafe(capacity);
+  constructor(
+    capacity = 256,
+    private readonly allocate: (size: number) => Buffer = Buffer.allocUnsafe,
+  ) {
+    this.#buffer = allocate(capacity);
   }
 
   varint(value: number): void {
@@ -26,17 +38,24 @@ export class ByteWriter {
   bytes(source: Uint8Array, start = 0, end = source.length): void {
     if (this.length + end - start > this.#buffer.length) this.#grow(end - start);
     const buffer = this.#buffer;
-    // Most postings are a few bytes long, and a loop beats the call that copies them natively.
-    if (end - start < 48) for (let from = start, to = this.length; from < end; ) buffer[to++] = source[from++];
+    if (end - start < SHORT_BYTES) for (let from = start, to = this.length; from < end; ) buffer[to++] = source[from++];
     else buffer.set(end - start === source.length ? source : source.subarray(start, end), this.length);
     this.length += end - start;
   }
 
+  /** The size, and then the text. */
   string(text: string): void {
-    const size = Buffer.byteLength(text);
-    this.varint(size);
+    this.varint(isShortAscii(text) ? text.length : Buffer.byteLength(text));
+    this.utf8(text);
+  }
+
+  utf8(text: string): void {
+    const isCopied = isShortAscii(text);
+    const size = isCopied ? text.length : Buffer.byteLength(text);
     if (this.length + size > this.#buffer.length) this.#grow(size);
-    this.length += this.#buffer.write(text, this.length);
+    if (isCopied) for (let index = 0; index < size; index++) this.#buffer[this.length + index] = text.charCodeAt(index);
+    else this.#buffer.write(text, this.length);
+    this.length += size;
   }
 
   /** What has been written. It is valid until the next write. */
@@ -45,7 +64,7 @@ export class ByteWriter {
   }
 
   #grow(extra: number): void {
-    const larger = Buffer.allocUnsafe(Math.max(this.#buffer.length * 2, this.length + extra));
+    const larger = this.allocate(Math.max(this.#buffer.length * 2, this.length + extra));
     this.#buffer.copy(larger, 0, 0, this.length);
     this.#buffer = larger;
   }

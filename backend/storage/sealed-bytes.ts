@@ -7,8 +7,13 @@ export const SEAL_BYTES = 8;
 
 export function seal(content: Uint8Array): Buffer {
   const sealed = Buffer.allocUnsafe(SEAL_BYTES + content.length);
-  sealed.writeUInt32LE(FORMAT_VERSION, 4);
   sealed.set(content, SEAL_BYTES);
+  return sealInPlace(sealed);
+}
+
+/** For content that was written after room for the seal. */
+export function sealInPlace(sealed: Buffer): Buffer {
+  sealed.writeUInt32LE(FORMAT_VERSION, 4);
   sealed.writeUInt32LE(crc32(sealed.subarray(4)), 0);
   return sealed;
 }

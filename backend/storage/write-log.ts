@@ -2,9 +2,10 @@
  * A header with the length of the log's acknowledged part, then records, each a length and sealed bytes.
  * The header tells a crash from damage: past that length anything may lie, and before it nothing may be wrong.
  */
+import { ByteWriter } from "./bytes.ts";
 import { type Directory, readWhole, type WritableFile } from "./directory.ts";
 import { damaged } from "./format.ts";
-import { isIntact, SEAL_BYTES, seal, unseal } from "./sealed-bytes.ts";
+import { isIntact, SEAL_BYTES, seal, sealInPlace, unseal } from "./sealed-bytes.ts";
 
 const HEADER_BYTES = SEAL_BYTES + 4;
 
@@ -50,9 +51,12 @@ export class WriteLog {
   }
 
   /** One at a time. After a failure the record may or may not be replayed, and the next overwrites it. */
-  async append(record: Uint8Array): Promise<void> {
-    const sealed = seal(record);
-    const framed = Buffer.concat([uint32(sealed.length), sealed]);
+  async append(expectedBytes: number, writeRecord: (output: ByteWriter) => void): Promise<void> {
+    const output = new ByteWriter(4 + SEAL_BYTES + expectedBytes);
+    output.length = 4 + SEAL_BYTES;
+    writeRecord(output);
+    const framed = output.view();
+    framed.writeUInt32LE(sealInPlace(framed.subarray(4)).length);
     await this.file.write(framed, this.#end);
     await this.file.sync();
     this.#end += framed.length;

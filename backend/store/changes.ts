@@ -1,10 +1,10 @@
 import { hash } from "node:crypto";
-import { ByteReader, ByteWriter } from "../storage/bytes.ts";
+import { ByteReader, type ByteWriter } from "../storage/bytes.ts";
 
 export interface Change {
   /** The new JSON, or null for a deletion. */
   readonly document: Buffer | null;
-  /** Whether an older segment may hold a document with this id. */
+  /** Whether an older segment may hold, or come to hold, a document with this id. */
   readonly shadows: boolean;
 }
 
@@ -16,22 +16,22 @@ export function digestOf(document: string | Buffer): string {
   return hash("sha256", document, "base64url").slice(0, 22);
 }
 
-export function record(changes: Changes, id: string, change: Change): void {
-  const shadowedBefore = !change.shadows && changes.get(id)?.shadows;
-  changes.set(id, shadowedBefore ? { document: change.document, shadows: true } : change);
+/** About what `encodeChanges` writes. */
+export function encodedSize(changes: Changes): number {
+  let size = 0;
+  changes.forEach(({ document }, id) => {
+    size += id.length + (document?.length ?? 0) + 8;
+  });
+  return size;
 }
 
 /** A log record holds whole documents, so replaying one that a segment already has changes nothing. */
-export function encodeChanges(changes: Changes): Buffer {
-  let size = 0;
-  for (const [id, { document }] of changes) size += id.length + (document?.length ?? 0) + 8;
-  const output = new ByteWriter(size);
-  for (const [id, { document }] of changes) {
+export function encodeChanges(changes: Changes, output: ByteWriter): void {
+  changes.forEach(({ document }, id) => {
     output.string(id);
     output.varint(document?.length ?? 0);
     if (document) output.bytes(document);
-  }
-  return output.view();
+  });
 }
 
 export function decodeChanges(bytes: Buffer, changes: Changes): void {

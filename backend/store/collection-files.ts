@@ -8,7 +8,7 @@ import { type Directory, readRange } from "../storage/directory.ts";
 import { damaged } from "../storage/format.ts";
 import { readSealed, readSealedJson, seal, writeSealedJson } from "../storage/sealed-bytes.ts";
 import { WriteLog } from "../storage/write-log.ts";
-import { type Changes, decodeChanges, encodeChanges } from "./changes.ts";
+import { type Changes, decodeChanges, encodeChanges, encodedSize } from "./changes.ts";
 import { SegmentView, type Snapshot } from "./snapshot.ts";
 
 /** Names a collection's files. Replaying its logs over its segments gives every acknowledged write. */
@@ -70,7 +70,9 @@ export class CollectionFiles {
 
   /** Calls `onDurable` before the log can be switched, so a switch never strands a change. */
   append(changes: Changes, onDurable: () => void): Promise<void> {
-    return this.#logTurns.run(() => this.#log.append(encodeChanges(changes)).then(onDurable));
+    return this.#logTurns.run(() =>
+      this.#log.append(encodedSize(changes), (output) => encodeChanges(changes, output)).then(onDurable),
+    );
   }
 
   /** Sends later appends to a new log. Neither this nor `commit` may overlap another call of either. */

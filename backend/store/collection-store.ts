@@ -10,7 +10,7 @@ import type { SegmentCache } from "../segment/segment-cache.ts";
 import type { JobRunner } from "../segment/segment-jobs.ts";
 import type { Directory } from "../storage/directory.ts";
 import type { Tuning } from "../tuning.ts";
-import { type Changes, digestOf, record } from "./changes.ts";
+import { type Changes, digestOf } from "./changes.ts";
 import { CollectionFiles } from "./collection-files.ts";
 import { KeptSnapshots, snapshotIsGone } from "./kept-snapshots.ts";
 import { LiveIndex } from "./live-index.ts";
@@ -198,11 +198,11 @@ export class CollectionStore {
     for (const id of ids) {
       if (mergedBytes > MERGED_BYTES) break;
       const place = handled++;
-      const staged = changes.get(id);
-      const exists = staged ? staged.document !== null : this.#index.has(id);
+      const pending = changes.get(id) ?? this.#index.pendingChange(id);
+      const exists = pending ? pending.document !== null : this.#index.snapshot.has(id);
       let document: Buffer | null = action === "delete" ? null : lines.next().value.bytes;
       if (!exists && (action === "patch" || action === "delete")) continue;
-      const old = exists && needsOld ? (staged?.document ?? this.#index.document(id)) : undefined;
+      const old = exists && needsOld ? (pending?.document ?? this.#index.document(id)) : undefined;
       if (old && digests.length > 0 && digestOf(old) !== digests[place]) continue;
       try {
         if (old && document) {
@@ -216,7 +216,7 @@ export class CollectionStore {
       }
       if (exists) existing++;
       if (old && action !== "merge") shown = document ?? old;
-      record(changes, id, { document, shadows: exists });
+      changes.set(id, { document, shadows: exists || pending !== undefined });
     }
     return { handled, rejected, existing, document: ids.length === 1 ? (shown?.toString() ?? "") : "" };
   }

@@ -5,7 +5,7 @@ import { Segment } from "../segment/segment.ts";
 import type { SegmentCache } from "../segment/segment-cache.ts";
 import type { JobRunner, SegmentJob } from "../segment/segment-jobs.ts";
 import { fileInMemory } from "../storage/directory.ts";
-import { type Changes, record } from "./changes.ts";
+import type { Change, Changes } from "./changes.ts";
 import { SegmentView, Snapshot } from "./snapshot.ts";
 
 /**
@@ -51,20 +51,20 @@ export class LiveIndex {
   }
 
   apply(changes: Changes): void {
-    for (const [id, change] of changes) {
-      record(this.#unindexed, id, change);
+    changes.forEach((change, id) => {
+      this.#unindexed.set(id, change);
       this.#appliedBytes += change.document?.length ?? 0;
-    }
+    });
     this.#sequence++;
   }
 
-  has(id: string): boolean {
-    const change = this.#unindexed.get(id) ?? this.#indexing?.changes.get(id);
-    return change ? change.document !== null : this.#snapshot.has(id);
+  /** The latest change to the id, unless `snapshot` has it. */
+  pendingChange(id: string): Change | undefined {
+    return this.#unindexed.get(id) ?? this.#indexing?.changes.get(id);
   }
 
   document(id: string): Buffer | undefined {
-    const change = this.#unindexed.get(id) ?? this.#indexing?.changes.get(id);
+    const change = this.pendingChange(id);
     if (change) return change.document ?? undefined;
     const stored = this.#snapshot.document(id);
     return stored === undefined ? undefined : Buffer.from(stored);
@@ -115,12 +115,12 @@ export class LiveIndex {
     const ids: string[] = [];
     const documents: Buffer[] = [];
     const shadowed: string[] = [];
-    for (const [id, { document, shadows }] of changes) {
+    changes.forEach(({ document, shadows }, id) => {
       if (shadows) shadowed.push(id);
-      if (!document) continue;
+      if (!document) return;
       ids.push(id);
       documents.push(document);
-    }
+    });
     try {
       const job = { kind: "build", definition: this.schema.definition, ids, jsonLines: joinLines(documents) } as const;
       const built = await (ids.length > 0 ? this.#run(job) : undefined);
@@ -129,7 +129,7 @@ export class LiveIndex {
       this.#indexedSequence = sequence;
       this.#indexedBytes = appliedBytes;
     } catch (error) {
-      for (const [id, change] of this.#unindexed) record(changes, id, change);
+      for (const [id, change] of this.#unindexed) changes.set(id, change);
       this.#unindexed = changes;
       throw error;
     } finally {

@@ -11,8 +11,8 @@ export function liveBytes(view: SegmentView): number {
 }
 
 /**
- * Picks the cheapest run of `width` or more segments in which none dominates. A merge makes each larger by a fixed
- * factor, so a document is rewritten only a logarithmic number of times. Only neighbours are merged, which keeps
+ * Picks the longest run of `width` or more segments in which none dominates. A merge makes each larger by at least a
+ * fixed factor, so a document is rewritten only a logarithmic number of times. Only neighbours are merged, which keeps
  * documents in order of arrival and lets date filters skip whole segments and blocks.
  */
 export function chooseMerge(
@@ -23,17 +23,14 @@ export function chooseMerge(
 ): SegmentView[] | undefined {
   const largestShare = width === 2 ? 0.95 : 1.6 / width;
   let best: SegmentView[] | undefined;
-  let bestBytes = maxBytes;
   for (let start = 0; start + width <= views.length; start++) {
-    // A run grows past `width` to take in the small segments that lie between large ones.
     for (let end = start, bytes = 0, largest = 0; end < views.length && !merging.has(views[end].segment); ) {
       const size = Math.max(liveBytes(views[end++]), SMALLEST_BYTES);
       bytes += size;
       largest = Math.max(largest, size);
-      if (bytes > bestBytes) break;
-      if (end - start < width || largest > bytes * largestShare) continue;
-      best = views.slice(start, end);
-      bestBytes = bytes;
+      if (bytes > maxBytes) break;
+      const isLonger = end - start > (best?.length ?? width - 1);
+      if (isLonger && largest <= bytes * largestShare) best = views.slice(start, end);
     }
   }
   const isWasteful = (view: SegmentView) =>

@@ -67,13 +67,8 @@ export class Upkeep {
     }
     // Every segment costs each search a lookup, so a collection at rest is merged further than a busy one.
     const width = this.#isIdle && logBytes === 0 ? 2 : mergeFactor;
-    for (const [chore, maxBytes] of [
-      ["small merge", flushBytes / 2],
-      ["large merge", maxSegmentBytes],
-    ] as const) {
-      const inputs = this.#running.has(chore) ? undefined : this.#choose(width, maxBytes);
-      if (inputs) this.#begin(chore, () => this.#merge(inputs));
-    }
+    this.#beginMerge("small merge", width, flushBytes / 2);
+    if (!this.#awaitsMoreSegments()) this.#beginMerge("large merge", width, maxSegmentBytes);
   }
 
   /** Holds a writer back while the background is far behind. Rejects if the log cannot be flushed. */
@@ -82,8 +77,7 @@ export class Upkeep {
     const isFull = () => this.files.logBytes >= flushBytes * MAX_LOG_BACKLOG;
     if (isFull()) await this.#running.get("flush");
     if (isFull()) await this.flush();
-    const isSearched = performance.now() < this.#searchedUntil;
-    if (isSearched && this.index.backlogBytes > flushBytes * WHILE_SEARCHED.backlog) await this.index.refresh();
+    if (this.#isSearched && this.index.backlogBytes > flushBytes * WHILE_SEARCHED.backlog) await this.index.refresh();
     const mergeable = this.index.snapshot.views.filter((view) => liveBytes(view) < maxSegmentBytes / mergeFactor);
     if (mergeable.length > mergeFactor * MAX_MERGE_BACKLOG) await this.#running.get("large merge");
   }
@@ -114,6 +108,24 @@ export class Upkeep {
     clearTimeout(this.#idleTimer);
     await this.settle();
     await this.#commits.run(async () => {});
+  }
+
+  get #isSearched(): boolean {
+    return performance.now() < this.#searchedUntil;
+  }
+
+  /** A load that nobody searches gathers enough for a segment of full size, and so merges each document only once. */
+  #awaitsMoreSegments(): boolean {
+    if (this.#isSearched || (this.#isIdle && this.files.logBytes === 0)) return false;
+    const { maxSegmentBytes, mergeFactor } = this.tuning;
+    const sizes = this.index.snapshot.views.map(liveBytes);
+    const newest = sizes.slice(sizes.findLastIndex((size) => size >= maxSegmentBytes / mergeFactor) + 1);
+    return newest.length < mergeFactor ** 2 && newest.reduce((sum, size) => sum + size, 0) < maxSegmentBytes;
+  }
+
+  #beginMerge(chore: Chore, width: number, maxBytes: number): void {
+    const inputs = this.#running.has(chore) ? undefined : this.#choose(width, maxBytes);
+    if (inputs) this.#begin(chore, () => this.#merge(inputs));
   }
 
   #choose(width: number, maxBytes: number): SegmentView[] | undefined {

@@ -27,7 +27,7 @@ export async function* readRows(
   observer: DocumentObserver,
 ): AsyncGenerator<Row[]> {
   const hints = hintsOf(job, fields);
-  const listener = { note: job.note, observe: observer.observe.bind(observer) };
+  const listener = { note: job.note, observe: observer.observe.bind(observer), knows: observer.knows?.bind(observer) };
   const keys = new SourceKeys();
   for (const source of job.sources.inTurn()) {
     yield* rowsOf(source[pass](hints), job, listener, (head) =>

@@ -68,9 +68,10 @@ export async function loadRows(
   });
 
   const totals = sum(start.totals, loaded);
+  // A search waits for what is not yet indexed, so after this one the user's first has nothing to wait for.
+  const added = (await countDocuments()) - start.documentsBefore;
   if (mayHaveResent) {
     // A row that was sent twice counts as having replaced itself. The collection's growth tells the two apart.
-    const added = (await countDocuments()) - start.documentsBefore;
     totals.replaced = Math.max(0, Math.min(totals.replaced, totals.written - added));
   }
   checkpoint?.remove();

@@ -1,6 +1,7 @@
 /** Makes records into rows, by finding or generating their ids. docs/import.md states the rules. */
 import { ParsedDocument } from "../../core/document.ts";
 import { ConcordError, invalid, quote } from "../../core/errors.ts";
+import { FlatDocument } from "../../core/flat-document.ts";
 import { type JsonObject, splitObject } from "../../core/json-text.ts";
 import { GeneratedIds } from "./generated-ids.ts";
 import { type DocumentObserver, documentOf, formatPlace, type Row, type SourceRecord } from "./rows.ts";
@@ -79,6 +80,8 @@ class Head {
   }
 }
 
+const flat = new FlatDocument();
+
 class RowMaker {
   readonly #key: string;
   readonly #generated: GeneratedIds | undefined;
@@ -103,6 +106,8 @@ class RowMaker {
     return records.map((record) => {
       this.#rowNumber++;
       if (record.problem !== undefined) return record;
+      const id = this.#usualId(record.json);
+      if (id !== undefined) return { file: record.file, line: record.line, json: record.json, id };
       try {
         return this.#row(record);
       } catch (error) {
@@ -110,6 +115,17 @@ class RowMaker {
         return { ...record, problem: error.message };
       }
     });
+  }
+
+  /** The id of a record that needs no change and has no news for the listener, which is therefore never parsed. */
+  #usualId(json: Buffer): string | undefined {
+    const { knows } = this.listener;
+    if (!knows || this.#key !== "id" || this.#expectsNoIds || !flat.read(json)) return undefined;
+    for (let value = 0; value < flat.valueCount; value++) {
+      const { isId, name } = flat.keys[value];
+      if (!isId && !knows(name)) return undefined;
+    }
+    return flat.id();
   }
 
   #acceptNoIds(head: Head): void {

@@ -16,6 +16,8 @@ export type Row = BulkRow & Place;
 
 export interface DocumentObserver {
   observe(document: JsonObject, place: Place): void;
+  /** Whether scalars under this top-level key would tell it nothing new. A document of only such keys may go unseen. */
+  knows?(key: string): boolean;
 }
 
 export function formatPlace({ file, line }: Place): string {

@@ -20,11 +20,14 @@ export class UnindexedFields implements DocumentObserver {
     return [...this.#found.values()];
   }
 
+  knows(field: string): boolean {
+    return this.schema.find(field) !== undefined || this.#found.has(field) || this.#found.size >= MOST_FIELDS;
+  }
+
   observe(document: JsonObject, { file, line }: Place): void {
     if (this.#found.size >= MOST_FIELDS) return;
     const note = (field: string) => {
-      if (this.schema.find(field) || this.#found.has(field) || this.#found.size >= MOST_FIELDS) return;
-      this.#found.set(field, { field, file, line });
+      if (!this.knows(field)) this.#found.set(field, { field, file, line });
     };
     visitValues(document, { scalar: note, numbers: note });
   }

@@ -9,18 +9,32 @@ const KEPT_LINE_BYTES = LIMITS.documentBytes + 1024;
 const TOO_LONG = `the line is longer than a document's limit of ${formatBytes(LIMITS.documentBytes)}`;
 
 /** The lines that are not blank, in chunks. Each is a view of the bytes that were read. */
-export async function* readJsonLines(file: string, bytes: AsyncIterable<Buffer>): AsyncGenerator<SourceRecord[]> {
+export async function* readJsonLines(
+  file: string,
+  bytes: AsyncIterable<Buffer>,
+  skipsValidText = () => false,
+): AsyncGenerator<SourceRecord[]> {
   let linesBefore = 0;
   for await (const piece of wholeLines(cutLongLines(bytes))) {
     const isValid = encodingProblem(piece) === undefined;
-    const records: SourceRecord[] = [];
-    for (const { number, bytes: json } of splitLines(piece)) {
-      const problem = json.length > LIMITS.documentBytes ? TOO_LONG : isValid ? undefined : encodingProblem(json);
-      records.push({ file, line: linesBefore + number, json, problem });
-    }
-    for (let at = piece.indexOf(NEWLINE); at >= 0; at = piece.indexOf(NEWLINE, at + 1)) linesBefore++;
-    yield records;
+    if (!isValid || !skipsValidText()) yield recordsOf(file, piece, linesBefore, isValid);
+    linesBefore += countLineBreaks(piece);
   }
+}
+
+function recordsOf(file: string, piece: Buffer, linesBefore: number, isValid: boolean): SourceRecord[] {
+  const records: SourceRecord[] = [];
+  for (const { number, bytes: json } of splitLines(piece)) {
+    const problem = json.length > LIMITS.documentBytes ? TOO_LONG : isValid ? undefined : encodingProblem(json);
+    records.push({ file, line: linesBefore + number, json, problem });
+  }
+  return records;
+}
+
+function countLineBreaks(piece: Buffer): number {
+  let count = 0;
+  for (let at = piece.indexOf(NEWLINE); at >= 0; at = piece.indexOf(NEWLINE, at + 1)) count++;
+  return count;
 }
 
 /** Drops the rest of a line that is already too long, so that a file with no line breaks is never held whole. */

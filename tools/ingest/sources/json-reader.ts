@@ -7,7 +7,7 @@ import { readJsonLines } from "./json-lines-reader.ts";
 import { readJsonValues } from "./json-values-reader.ts";
 import { membersOf } from "./members.ts";
 import { peek } from "./peek.ts";
-import type { Bytes, Reader, ReaderContext, Records } from "./reader.ts";
+import type { Bytes, ColumnHints, Reader, ReaderContext, Records } from "./reader.ts";
 
 const HEAD_BYTES = 256 * 1024;
 const HEAD_LINES = 20;
@@ -16,12 +16,12 @@ export function jsonReader(input: Input, context: ReaderContext): Reader {
   // A pipe cannot be checked before its first rows are written, so there a bad record costs only itself.
   const isAllOrNothing = input.size !== undefined && context.options.encoding === undefined;
   return (bytes, hints) => {
-    const records = readRecords(bytes, hints.idField, context);
+    const records = readRecords(bytes, hints, context);
     return unwrapElasticsearch(isAllOrNothing ? refuseOtherEncoding(records) : records, hints, context);
   };
 }
 
-async function* readRecords(bytes: Bytes, idField: string, context: ReaderContext): Records {
+async function* readRecords(bytes: Bytes, { idField, isCheck }: ColumnHints, context: ReaderContext): Records {
   const { file, options } = context;
   const [head, whole] = await peek(asUtf8(bytes, context), (start) => start.length >= HEAD_BYTES || isLines(start));
   const start = head.toString("utf8", 0, HEAD_BYTES).trim();
@@ -30,7 +30,9 @@ async function* readRecords(bytes: Bytes, idField: string, context: ReaderContex
   const byLine = options.format === "jsonl" || isLines(head) || !/^[[{]/.test(start) || isLongLine;
   let first: SourceRecord | undefined;
   let count = 0;
-  for await (const batch of byLine ? readJsonLines(file, whole) : readJsonValues(file, whole)) {
+  for await (const batch of byLine
+    ? readJsonLines(file, whole, () => isCheck === true && count > 1)
+    : readJsonValues(file, whole)) {
     first ??= batch[0];
     count += batch.length;
     yield batch;

@@ -7,6 +7,8 @@ import type { ReadOptions } from "./read-flags.ts";
 export interface ColumnHints {
   readonly fields: ReadonlyMap<string, FieldDefinition>;
   readonly idField: string;
+  /** Only what refuses a file is of interest, so sound records after the first few may be left out. */
+  readonly isCheck?: boolean;
 }
 
 export interface ReaderContext {

@@ -88,7 +88,7 @@ class FileSource implements Source {
 
   async check(hints: ColumnHints): Promise<void> {
     // Only JSON is refused for what follows its first record: a table is surveyed before it gives one.
-    for await (const _ of this.preview(hints)) if (!this.#isJson) break;
+    for await (const _ of this.preview({ ...hints, isCheck: true })) if (!this.#isJson) break;
   }
 
   async *#records(bytes: AsyncIterable<Buffer>, hints: ColumnHints): Records {
