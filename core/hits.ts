@@ -21,6 +21,8 @@ export interface RankedHit {
   readonly keys: readonly string[];
   /** The value to collapse on, in the same form. */
   readonly group: string;
+  /** Its JSON, where that was brought along. Otherwise absent or "". */
+  readonly document?: string;
 }
 
 export function compareHits(left: RankedHit, right: RankedHit, order: HitOrder): number {

@@ -89,6 +89,8 @@ export interface CollectRequest {
   /** Each of these turns off a way of saving work, and changes no result. */
   readonly ignoresMetadata: boolean;
   readonly ignoresBounds: boolean;
+  /** Asks for the documents of the first `count` hits, as `fetch` would. A partition may send fewer. */
+  readonly bring?: { readonly count: number; readonly select: readonly string[] } | null;
   /** Scores by similarity in place of `scoring`. Every match of the query must have a value in the field. */
   readonly nearest?: Nearest | null;
   /** With a query of ids, the score of each, in place of `scoring`. */

@@ -47,9 +47,13 @@ export class RemotePartition implements Partition {
     this.#lastLease = (this.#lastLease % 0x3fffffff) + 1;
     const pin = { lease: isBrief ? 0 : this.#lastLease, collection, version, keepMs };
     return {
-      read: async <Name extends ReadName>(name: Name, body: ReadRequest<Name>, deadline: Deadline) => {
-        const reply = await exchange(stream, { tag: 0, timeoutMs: 0, pin }, deadline, encodeRead(name, body));
-        return { version: reply.version, work: reply.work, result: reply[name] } as ReadReply<Name>;
+      read: <Name extends ReadName>(name: Name, body: ReadRequest<Name>, deadline: Deadline) => {
+        const frameOf = (tag: number) =>
+          callFrame({ tag, timeoutMs: timeoutOf(deadline), pin }, encodeRead(name, body));
+        return stream.call(frameOf, deadline).then((replies) => {
+          const reply = onlyReply(replies);
+          return { version: reply.version, work: reply.work, result: reply[name] } as ReadReply<Name>;
+        });
       },
       release: () => isBrief || stream.notify(callFrame({ release: pin.lease })),
     };
@@ -97,18 +101,12 @@ export class RemotePartition implements Partition {
   }
 }
 
-function exchange(
-  stream: CallingStream<Reply>,
-  call: PlainCall,
-  deadline: Deadline,
-  read?: Uint8Array,
-): Promise<Reply> {
-  const frameOf = (tag: number) => {
-    call.tag = tag;
-    call.timeoutMs = Math.max(1, Math.ceil(deadline.remainingMs));
-    return callFrame(call, read);
-  };
-  return stream.call(frameOf, deadline).then(onlyReply);
+function exchange(stream: CallingStream<Reply>, call: PlainCall, deadline: Deadline): Promise<Reply> {
+  return stream.call((tag) => callFrame({ ...call, tag, timeoutMs: timeoutOf(deadline) }), deadline).then(onlyReply);
+}
+
+function timeoutOf({ remainingMs }: Deadline): number {
+  return Math.max(1, Math.ceil(remainingMs));
 }
 
 function onlyReply(replies: Reply[]): Reply {

@@ -6,6 +6,7 @@ import type { SegmentView, Snapshot } from "../store/snapshot.ts";
 import { rescoringOf } from "../vectors/rescorers.ts";
 import { bestHits } from "./best-hits.ts";
 import { QueryBinder } from "./bind-query.ts";
+import { bringDocuments } from "./documents.ts";
 import type { FacetTables } from "./facets/facet-tables.ts";
 import { MatchSet } from "./match-set.ts";
 import { type SortKeys, sortKeysOf } from "./sort-keys.ts";
@@ -44,6 +45,7 @@ export function* collect(
     const best = yield* bestHits(search, request, order, groups, hits.length === limit ? hits[limit - 1] : undefined);
     hits = hits.length === 0 ? best : mergeHits([hits, best], limit, order);
   }
+  if (request.bring) yield* bringDocuments(snapshot, hits, request.bring, meter);
   return { hits, total, facets: facets.length > 0 ? yield* tables.finish(meter) : [] };
 }
 

@@ -17,6 +17,8 @@ export class Plan {
   readonly depth: number;
   /** How many hits each partition is asked for at first. */
   share: number;
+  /** How many of those come with their documents. */
+  documentsBrought = 0;
   usesMetadata = false;
   usesBounds = false;
   /** With fusion, once it is done: what each ranking adds to each id's score. */

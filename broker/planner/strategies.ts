@@ -3,6 +3,7 @@ import type { GlobalStatistics } from "../search/global-statistics.ts";
 import type { Search } from "../search/search.ts";
 import { type CachedStatistics, Plan, type Strategy } from "./plan.ts";
 import { askForAShare } from "./strategies/ask-for-a-share.ts";
+import { bringDocuments } from "./strategies/bring-documents.ts";
 import { cachedStatistics } from "./strategies/cached-statistics.ts";
 import { countFromStatistics } from "./strategies/count-from-statistics.ts";
 import { dropTrueFilter } from "./strategies/drop-true-filter.ts";
@@ -21,6 +22,7 @@ const STRATEGIES: readonly Strategy[] = [
   dropTrueFilter,
   skipFalsePartition,
   askForAShare,
+  bringDocuments,
   skipByMetadata,
   pruneByBounds,
 ];

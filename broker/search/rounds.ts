@@ -36,6 +36,7 @@ export async function answer(
     facets: facets.map(({ source }) => source),
     ignoresMetadata: !plan.usesMetadata,
     ignoresBounds: !plan.usesBounds,
+    bring: plan.documentsBrought > 0 ? { count: plan.documentsBrought, select: request.select ?? [] } : null,
   };
   if (vector) collect = await rankingByVector(pinned, plan, vector, collect);
   const parts = await pinned.round(
@@ -66,7 +67,7 @@ function mergeShares(
   const mayHaveMore = (hits: readonly RankedHit[]) =>
     hits.length === share && (merged.length < depth || compareHits(hits[share - 1], merged[depth - 1], order) < 0);
   if (share === depth || !rankings.some(mayHaveMore)) return merged;
-  const again = { ...request, limit: depth, count: false, facets: [] };
+  const again = { ...request, limit: depth, count: false, facets: [], bring: null };
   const whole = rankings.map(async (hits, at) =>
     mayHaveMore(hits) ? (await pinned.read(pinned.numbers[at], "collect", again)).hits : hits,
   );

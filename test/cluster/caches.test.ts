@@ -95,3 +95,18 @@ test("requests that differ in one key never share an answer", async () => {
   ];
   for (const change of [...changes, ...changes]) await expectExact(news, oracle, { ...base, ...change });
 });
+
+test("documents come with the hits where they are small, and in a round of their own where they are not", async () => {
+  const interceptor = new Interceptor();
+  const cluster = await localCluster({ partitions: 3, wrap: interceptor.wrap });
+  const documents = numbered(60, (id) => (id < 30 ? { body: "tea" } : { body: "cocoa", rest: "x".repeat(100_000) }));
+  const stories = await createCollection(cluster.broker, BODY_ONLY, documents);
+  let fetches = 0;
+  interceptor.handle = (call) => {
+    if (call.name === "fetch") fetches++;
+    return call.proceed();
+  };
+  const found = async (text: string) => (await stories.search({ text })).hits.map(({ document }) => document);
+  expect([await found("tea"), fetches]).toEqual([documents.slice(0, 10), 0]);
+  expect([await found("cocoa"), fetches]).toEqual([documents.slice(30, 40), 3]);
+});

@@ -10,9 +10,13 @@ export const askForAShare: Strategy = {
     const count = partitions.length - plan.skipped.length;
     // Asking again would repeat a whole scan of the vectors.
     if (count < 2 || plan.search.vector) return false;
-    const mean = plan.depth / count;
-    const deviation = Math.sqrt(mean * (1 - 1 / count));
-    plan.share = Math.min(plan.depth, Math.ceil(mean + (0.9 + Math.sqrt(2 * Math.log(count))) * deviation));
+    plan.share = likelyShare(plan.depth, count, 0.9 + Math.sqrt(2 * Math.log(count)));
     return plan.share < plan.depth;
   },
 };
+
+/** How many of the best hits one partition holds, with a margin of so many standard deviations. */
+export function likelyShare(hits: number, partitions: number, deviations: number): number {
+  const mean = hits / partitions;
+  return Math.min(hits, Math.ceil(mean + deviations * Math.sqrt(mean * (1 - 1 / partitions))));
+}
