@@ -26,7 +26,12 @@ export function* bestHits(
     yield* offerMatches(search, top, order, { isScored: true, wants: () => true });
   } else if (order.startsWithScore && matcher instanceof SimilarityScorer) yield* offerNearest(search, matcher, top);
   else if (order.startsWithScore) yield* offerByScore(search, top, order);
-  else yield* offerMatches(search, top, order, { isScored: order.usesScore, wants: byLeadKey(top, order, true) });
+  else
+    yield* offerMatches(search, top, order, {
+      isScored: order.usesScore,
+      isKeyFirst: true,
+      wants: byLeadKey(top, order, true),
+    });
 
   const hits: RankedHit[] = [];
   const { usesScore } = order;
@@ -58,13 +63,15 @@ function byLeadKey(top: TopDocs, order: DocOrder, isStartKeyed: boolean): (block
 interface Offering {
   /** Otherwise every match is offered with a score of 0. */
   readonly isScored: boolean;
+  /** Whether a match whose lead key is beyond the bar can be passed over without its score. */
+  readonly isKeyFirst?: boolean;
   readonly tried?: ReadonlySet<number>;
   wants(block: number): boolean;
 }
 
 function offerMatches(search: SegmentSearch, top: TopDocs, order: DocOrder, offering: Offering): Steps<void> {
   const { matcher, meter, effort } = search;
-  const { isScored, tried, wants } = offering;
+  const { isScored, isKeyFirst, tried, wants } = offering;
   const { keys, blockOrder } = order.lead;
   // Documents that arrived in order of the key are best taken from the end that the blocks are taken from.
   const isBackwards = keys[0] > keys[keys.length - 1];
@@ -72,6 +79,7 @@ function offerMatches(search: SegmentSearch, top: TopDocs, order: DocOrder, offe
     for (let rest = word; rest !== 0; ) {
       const bit = isBackwards ? 31 - Math.clz32(rest) : lowestBit(rest);
       rest ^= 1 << bit;
+      if (isScored && isKeyFirst && top.bar && keys[first + bit] > order.leadKeyOf(top.bar)) continue;
       if (!tried?.has(first + bit)) top.offer(first + bit, isScored ? matcher.score(first + bit, 0) : 0);
     }
   }

@@ -44,6 +44,12 @@ export class TopDocs {
     this.threshold = heap[0].score;
   }
 
+  /** When the highest score comes first: whether the document's group already has a higher one than `score`. */
+  isOutscoredInGroup(doc: number, score: number): boolean {
+    const rival = this.groups && this.#byGroup?.get(this.groups.keys[doc]);
+    return rival !== undefined && rival.score > score;
+  }
+
   /** Takes out the last of the best. */
   pop(): Place | undefined {
     const heap = this.#heap;

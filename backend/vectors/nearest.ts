@@ -34,6 +34,7 @@ export function* offerNearest(search: SegmentSearch, scorer: SimilarityScorer, t
   function* rescore(): Steps<void> {
     for (const { doc, ceiling } of survivors.splice(0).sort((left, right) => right.ceiling - left.ceiling)) {
       if (top.bar && ceiling < top.bar.score) return;
+      if (top.isOutscoredInGroup(doc, ceiling)) continue;
       top.offer(doc, scorer.score(doc));
       if (search.meter.isDue(4)) yield;
     }
@@ -72,7 +73,7 @@ function sift(column: VectorColumn, count: number, query: QuantizedQuery, top: T
       const product = slots[at - first];
       const row = starts[at] >> 3;
       const ceiling = query.bound(1, product, doubles, row);
-      if (ceiling < bar) continue;
+      if (ceiling < bar || top.isOutscoredInGroup(docs[at], ceiling)) continue;
       const isOnEarlierPage = top.start && query.bound(-1, product, doubles, row) > top.start.score;
       if (!isOnEarlierPage) survivors.push({ doc: docs[at], ceiling });
     }

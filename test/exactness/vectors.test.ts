@@ -158,9 +158,12 @@ test.each(LAYOUTS)(
 );
 
 describe("a segment of many blocks", () => {
-  const definition = { fields: { v: { type: "vector", dimensions: 72 }, share: { type: "number" } } };
+  const definition = {
+    fields: { v: { type: "vector", dimensions: 72 }, share: { type: "number" }, kind: { type: "number" } },
+  };
   const documents = numbered(7000, (id) => ({
     share: (id * 7919) % 1000,
+    kind: id % 4,
     ...((id < 3000 || id % 5 > 0) && { v: randomVector(72, id % 6500) }),
   }));
   const below = (lt: number) => ({ field: "share", lt });
@@ -182,6 +185,10 @@ describe("a segment of many blocks", () => {
       const { scanned, scannedBytes, rescored } = explain.partitions[0].vectors;
       expect([scanned, scannedBytes]).toEqual([total, total * (72 + 24)]);
       expect(rescored).toBeLessThan(50);
+    }
+    for (const keys of [{ collapse: "kind" }, { sort: [{ field: "share" }, { field: "_score" }] }]) {
+      const { explain } = await expectExact(collection, oracle, { vector, ...keys, select: [], explain: true });
+      expect(explain.partitions[0].vectors.rescored).toBeLessThan(200);
     }
     const { explain } = await collection.search({ vector, select: [], explain: true });
     expect(explain.partitions[0].bytesRead > 500_000).toBe("vectorBytes" in tuning);
