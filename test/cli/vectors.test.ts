@@ -46,7 +46,7 @@ describe.concurrent("vectors on the command line", () => {
   });
 
   it("takes the dimensions that --field leaves out from the commonest list, on a pipe too", async () => {
-    const input = 'id,v\n1,"[1]"\n2,"[3, 4]"\n3,"[0, 0]"\n4,\n';
+    const input = 'id,v\n1,"[1]"\n2,"[ 3.  \n 4.e+00]"\n3,"[0, 0]"\n4,\n';
     const loaded = await run("short", ["import", "-", "--field", "v:vector:l2"], { input });
     expect(loaded).toMatchObject({
       written: 3,
