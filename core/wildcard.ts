@@ -1,11 +1,11 @@
 export interface Wildcard {
   /** What every match starts with. */
   readonly prefix: string;
-  /** Whether everything that starts so matches. */
-  readonly isPrefixOnly: boolean;
+  /** What follows the star, where the pattern has one star and no other wildcard. */
+  readonly suffix: string | undefined;
   /** What every match contains. */
   readonly longestLiteral: string;
-  readonly expression: RegExp;
+  fits(text: string): boolean;
 }
 
 export type WildcardPart = { readonly literal: string } | { readonly wild: "*" | "?" };
@@ -24,6 +24,20 @@ export function splitWildcard(pattern: string): WildcardPart[] {
 export function compileWildcard(pattern: string): Wildcard {
   const parts = splitWildcard(pattern);
   const literals = parts.map((part) => ("literal" in part ? part.literal : ""));
+  const wilds = parts.flatMap((part) => ("wild" in part ? part.wild : []));
+  let expression: RegExp | undefined;
+  return {
+    prefix: literals[0] ?? "",
+    suffix: wilds.join("") === "*" ? literals.at(-1) : undefined,
+    longestLiteral: literals.reduce((longest, literal) => (literal.length > longest.length ? literal : longest), ""),
+    fits(text) {
+      expression ??= expressionOf(parts);
+      return expression.test(text);
+    },
+  };
+}
+
+function expressionOf(parts: readonly WildcardPart[]): RegExp {
   const betweenStars = [""];
   for (const part of parts) {
     if ("literal" in part)
@@ -36,11 +50,5 @@ export function compileWildcard(pattern: string): Wildcard {
     if (at === 0) return piece;
     return at === betweenStars.length - 1 ? `.*${piece}` : `(?=(.*?${piece}))(?:\\${at})`;
   });
-  const prefix = literals[0] ?? "";
-  return {
-    prefix,
-    isPrefixOnly: betweenStars.length === 2 && betweenStars[1] === "" && parts.length === (prefix === "" ? 1 : 2),
-    longestLiteral: literals.reduce((longest, literal) => (literal.length > longest.length ? literal : longest), ""),
-    expression: new RegExp(`^${source.join("")}$`, "su"),
-  };
+  return new RegExp(`^${source.join("")}$`, "su");
 }

@@ -16,6 +16,7 @@ export interface Place {
 export class DocOrder {
   /** The first column that is not the score. */
   readonly lead: SortKeys;
+  readonly startsWithHighestScore: boolean;
   readonly #leadAt: number;
 
   /** `columns` has an entry for each sort key, which is empty for the score, and a last one for the ids. */
@@ -26,6 +27,7 @@ export class DocOrder {
   ) {
     this.#leadAt = columns.findIndex((column) => column !== undefined);
     this.lead = columns[this.#leadAt] as SortKeys;
+    this.startsWithHighestScore = this.startsWithScore && order[0].isDescending;
   }
 
   static *of(segment: Segment, order: HitOrder, meter: Meter): Steps<DocOrder> {
@@ -45,12 +47,13 @@ export class DocOrder {
     return this.#leadAt > 0;
   }
 
-  get startsWithHighestScore(): boolean {
-    return this.startsWithScore && this.order[0].isDescending;
-  }
-
   /** Negative when the document comes first. */
   compare(doc: number, score: number, other: Place): number {
+    if (this.startsWithHighestScore && score !== other.score) return score > other.score ? -1 : 1;
+    return this.#compareKeys(doc, score, other);
+  }
+
+  #compareKeys(doc: number, score: number, other: Place): number {
     const { columns } = this;
     for (let at = 0; at < columns.length; at++) {
       const column = columns[at];

@@ -13,6 +13,8 @@ import { PhraseMatcher } from "./phrase-matcher.ts";
 import { termsSoundingLike } from "./sounding-terms.ts";
 import type { Meter, Steps } from "./steps.ts";
 
+const ENTRIES_PER_STEP = 4096;
+
 /** A set's members as one list, whose frequencies are their sums. The statistics round leaves it in the cache. */
 export function* postingsOfSet(segment: Segment, query: SetQuery, meter: Meter): Steps<PostingList> {
   const index = segment.field(query.field).index(query.index);
@@ -46,27 +48,56 @@ function run(first: number, end: number): number[] {
 }
 
 function* termsLike(terms: StringTable, pattern: string, meter: Meter): Steps<number[]> {
-  const { prefix, isPrefixOnly, longestLiteral, expression } = compileWildcard(pattern);
+  const { prefix, suffix, longestLiteral, fits } = compileWildcard(pattern);
   const first = terms.lowerBound(prefix);
   const end = terms.endOfPrefix(prefix, first);
-  if (isPrefixOnly) return run(first, end);
+  if (suffix === "") return run(first, end);
   const ordinals: number[] = [];
+  if (suffix !== undefined) {
+    for (let from = first; from < end; from += ENTRIES_PER_STEP) {
+      addEnding(terms, from, Math.min(end, from + ENTRIES_PER_STEP), suffix, prefix.length + suffix.length, ordinals);
+      if (meter.isDue()) yield;
+    }
+    return ordinals;
+  }
   const text = terms.text.slice(0, terms.offsets[end]);
   for (let ordinal = first; ordinal < end; ordinal++) {
     // The dictionary is one string, so a native search leaps to the next entry that could fit.
     const found = text.indexOf(longestLiteral, terms.offsets[ordinal]);
     if (found < 0) break;
     if (found >= terms.offsets[ordinal + 1]) ordinal = lowerBound(terms.offsets, found + 1, ordinal, end) - 1;
-    if (expression.test(terms.at(ordinal))) ordinals.push(ordinal);
+    if (fits(terms.at(ordinal))) ordinals.push(ordinal);
     if (meter.isDue(1)) yield;
   }
   return ordinals;
 }
 
+function addEnding(
+  { text, offsets }: StringTable,
+  from: number,
+  to: number,
+  suffix: string,
+  leastLength: number,
+  ordinals: number[],
+): void {
+  const last = suffix.charCodeAt(suffix.length - 1);
+  for (let ordinal = from; ordinal < to; ordinal++) {
+    const end = offsets[ordinal + 1];
+    if (text.charCodeAt(end - 1) !== last || end - offsets[ordinal] < leastLength) continue;
+    let shared = 1;
+    while (
+      shared < suffix.length &&
+      text.charCodeAt(end - 1 - shared) === suffix.charCodeAt(suffix.length - 1 - shared)
+    )
+      shared++;
+    if (shared === suffix.length) ordinals.push(ordinal);
+  }
+}
+
 function* union(index: TermIndex, members: Members, meter: Meter): Steps<PostingList> {
   const ordinals = yield* membersOf(index, members, meter);
   const sums = FrequencySums.borrow(index.input.docCount);
-  const sweep = PostingsSweep.over(index, ordinals.length);
+  const sweep = PostingsSweep.over(index, ordinals, sums.sweepMemory);
   for (const ordinal of ordinals) {
     const count = sweep.read(ordinal);
     sums.addPostings(sweep, count);

@@ -48,7 +48,7 @@ function* uninvert(index: TermIndex, meter: Meter): Steps<Column<Int32Array>> {
 }
 
 function* forEachPosting(index: TermIndex, meter: Meter, visit: (doc: number, ordinal: number) => void): Steps<void> {
-  const sweep = PostingsSweep.over(index, index.terms.count);
+  const sweep = new PostingsSweep(index);
   for (let ordinal = 0; ordinal < index.terms.count; ordinal++) {
     const count = sweep.read(ordinal);
     for (let at = 0; at < count; at++) visit(sweep.docs[at], ordinal);

@@ -46,7 +46,8 @@ export class SegmentCache {
 export interface SegmentInput {
   readonly docCount: number;
   readonly cache: SegmentCache;
-  read(start: number, end: number): Buffer;
+  /** Uses `into` where it is large enough. */
+  read(start: number, end: number, into?: Buffer): Buffer;
   /** As `read`, but the bytes last only until the next `peek`. */
   peek(start: number, end: number): Buffer;
 }

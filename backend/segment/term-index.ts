@@ -147,8 +147,8 @@ export class TermIndex {
   }
 
   /** The encoded postings of the terms from `first` up to `end`. */
-  readPostingsOf(first: number, end: number): ByteReader {
-    return new ByteReader(this.input.read(...extentOf(this.metadata.postings, this.postingOffsets, first, end)));
+  readPostingsOf(first: number, end: number, into?: Buffer): ByteReader {
+    return new ByteReader(this.input.read(...extentOf(this.metadata.postings, this.postingOffsets, first, end), into));
   }
 
   readPositionsOf(first: number, end: number): ByteReader {

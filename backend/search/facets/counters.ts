@@ -179,7 +179,7 @@ function* countWords({ bits, count, meter }: Matches, field: SegmentField, membe
       valueAt,
     );
   const counts = new Int32Array(ordinals.length);
-  const sweep = PostingsSweep.over(index, ordinals.length);
+  const sweep = PostingsSweep.over(index, ordinals);
   for (const [at, ordinal] of ordinals.entries()) {
     const length = sweep.read(ordinal);
     for (let posting = 0; posting < length; posting++) if (hasBit(bits, sweep.docs[posting])) counts[at]++;

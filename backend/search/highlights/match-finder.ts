@@ -73,8 +73,7 @@ export class MatchFinder {
       for (const term of members.terms) this.#addTerm(term, leaf);
       for (const phrase of members.phrases) this.#phrases.push({ leaf, phrase, slop: 0 });
     } else if (members.rule === "wildcard") {
-      const { expression } = compileWildcard(members.pattern);
-      this.#patterns.push({ leaf, fits: (word) => expression.test(word) });
+      this.#patterns.push({ leaf, fits: compileWildcard(members.pattern).fits });
     } else if (members.rule === "fuzzy") {
       const distance = new EditDistance(members.pattern, members.distance);
       this.#patterns.push({ leaf, fits: (word) => distance.to(word) <= members.distance });
