@@ -9,13 +9,18 @@ const ENTRIES_PER_STEP = 8192;
 /** Longer entries are grouped with those of this length. */
 const LONGEST = 255;
 
-/** A dictionary's entries, grouped by their number of code points. */
+const RUN_SHIFT = 4;
+
+/** A dictionary's entries, grouped by their number of code points, and then so that neighbours have like letters. */
 interface EntriesByLength {
   /** The entries of length `n` lie from `starts[n]` up to `starts[n + 1]`. */
   readonly starts: Int32Array;
   readonly ordinals: Int32Array;
   readonly letters: Int32Array;
   readonly pairs: Int32Array;
+  /** For each run of 16 entries, the letters that any of them has, and those that all have. */
+  readonly anyLetters: Int32Array;
+  readonly allLetters: Int32Array;
   readonly byteSize: number;
 }
 
@@ -49,7 +54,7 @@ export function* termsWithinDistance(index: TermIndex, word: string, limit: numb
 }
 
 function similarEntries(
-  { letters, pairs, ordinals }: EntriesByLength,
+  { letters, pairs, ordinals, anyLetters, allLetters }: EntriesByLength,
   from: number,
   to: number,
   word: { readonly letters: number; readonly pairs: number },
@@ -59,12 +64,14 @@ function similarEntries(
 ): number[] {
   const similar: number[] = [];
   const wanted = word.letters | 0;
-  for (let at = from; at < to; at++) {
-    const own = letters[at];
-    if ((dropBits(wanted & ~own, mayLose) | dropBits(own & ~wanted, mayGain)) !== 0) continue;
-    // An insertion or a deletion has one pair on one side, and two on the other.
-    if (countBitsInWord(word.pairs & ~pairs[at]) > limit + mayLose) continue;
-    if (countBitsInWord(pairs[at] & ~word.pairs) <= limit + mayGain) similar.push(ordinals[at]);
+  for (let run = from >> RUN_SHIFT; run << RUN_SHIFT < to; run++) {
+    if ((dropBits(wanted & ~anyLetters[run], mayLose) | dropBits(allLetters[run] & ~wanted, mayGain)) !== 0) continue;
+    for (let at = Math.max(from, run << RUN_SHIFT), end = Math.min(to, (run + 1) << RUN_SHIFT); at < end; at++) {
+      if ((dropBits(wanted & ~letters[at], mayLose) | dropBits(letters[at] & ~wanted, mayGain)) !== 0) continue;
+      // An insertion or a deletion has one pair on one side, and two on the other.
+      if (countBitsInWord(word.pairs & ~pairs[at]) > limit + mayLose) continue;
+      if (countBitsInWord(pairs[at] & ~word.pairs) <= limit + mayGain) similar.push(ordinals[at]);
+    }
   }
   return similar;
 }
@@ -75,28 +82,50 @@ function dropBits(bits: number, count: number): number {
   return rest & (rest - (count >> 1));
 }
 
-/** A counting sort. */
 function* group({ text, offsets, count }: StringTable, meter: Meter): Steps<EntriesByLength> {
-  // Shifted by one more place than `starts`, so that filling moves each entry to where it belongs.
-  const next = new Int32Array(LONGEST + 3);
-  const ordinals = new Int32Array(count);
+  const lettersAt = (ordinal: number) => lettersOf(text, offsets[ordinal], offsets[ordinal + 1]);
+  const lengthAt = (ordinal: number) => lengthOf(text, offsets[ordinal], offsets[ordinal + 1]);
+  const all = new Int32Array(count).map((_, ordinal) => ordinal);
+  // Up to 16 letters decide the order, and fewer in a dictionary too small to fill so many groups.
+  const mask = 0xffff >> Math.max(0, Math.clz32(count) - 16);
+  const byLetters = yield* sortBy(all, (ordinal) => lettersAt(ordinal) & mask, mask, meter);
+  const { ordinals, starts } = yield* sortBy(byLetters.ordinals, lengthAt, LONGEST, meter);
   const letters = new Int32Array(count);
   const pairs = new Int32Array(count);
-  yield* forEachEntry(count, meter, (ordinal) => next[lengthOf(text, offsets[ordinal], offsets[ordinal + 1]) + 2]++);
-  for (let length = 2; length < next.length; length++) next[length] += next[length - 1];
-  yield* forEachEntry(count, meter, (ordinal) => {
-    const place = next[lengthOf(text, offsets[ordinal], offsets[ordinal + 1]) + 1]++;
-    ordinals[place] = ordinal;
-    letters[place] = lettersOf(text, offsets[ordinal], offsets[ordinal + 1]);
-    pairs[place] = pairsOf(text, offsets[ordinal], offsets[ordinal + 1]);
+  const anyLetters = new Int32Array((count >> RUN_SHIFT) + 1);
+  const allLetters = new Int32Array(anyLetters.length).fill(-1);
+  yield* forEachPlace(count, meter, (at) => {
+    letters[at] = lettersAt(ordinals[at]);
+    pairs[at] = pairsOf(text, offsets[ordinals[at]], offsets[ordinals[at] + 1]);
+    anyLetters[at >> RUN_SHIFT] |= letters[at];
+    allLetters[at >> RUN_SHIFT] &= letters[at];
   });
-  return { starts: next, ordinals, letters, pairs, byteSize: next.byteLength + 3 * ordinals.byteLength };
+  const byteSize = starts.byteLength + 3 * ordinals.byteLength + 2 * anyLetters.byteLength;
+  return { starts, ordinals, letters, pairs, anyLetters, allLetters, byteSize };
 }
 
-function* forEachEntry(count: number, meter: Meter, visit: (ordinal: number) => void): Steps<void> {
-  for (let ordinal = 0; ordinal < count; ordinal++) {
-    visit(ordinal);
-    if (ordinal % ENTRIES_PER_STEP === 0 && meter.isDue()) yield;
+/** A counting sort, which keeps the order of equals. */
+function* sortBy(
+  unsorted: Int32Array,
+  keyOf: (ordinal: number) => number,
+  greatestKey: number,
+  meter: Meter,
+): Steps<{ ordinals: Int32Array; starts: Int32Array }> {
+  // Shifted by one place, so that filling moves each start to where it belongs.
+  const starts = new Int32Array(greatestKey + 3);
+  const ordinals = new Int32Array(unsorted.length);
+  yield* forEachPlace(unsorted.length, meter, (at) => starts[keyOf(unsorted[at]) + 2]++);
+  for (let key = 2; key < starts.length; key++) starts[key] += starts[key - 1];
+  yield* forEachPlace(unsorted.length, meter, (at) => {
+    ordinals[starts[keyOf(unsorted[at]) + 1]++] = unsorted[at];
+  });
+  return { ordinals, starts };
+}
+
+function* forEachPlace(count: number, meter: Meter, visit: (at: number) => void): Steps<void> {
+  for (let at = 0; at < count; at++) {
+    visit(at);
+    if (at % ENTRIES_PER_STEP === 0 && meter.isDue()) yield;
   }
 }
 
