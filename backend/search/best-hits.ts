@@ -4,12 +4,14 @@ import { BLOCK_SHIFT, BLOCK_WORDS, lowestBit } from "../segment/blocks.ts";
 import { offerNearest } from "../vectors/nearest.ts";
 import { SimilarityScorer } from "../vectors/rescorers.ts";
 import { type SegmentSearch, scanMatches } from "./block-scan.ts";
-import { DocOrder } from "./doc-order.ts";
+import { DocOrder, type Place } from "./doc-order.ts";
 import type { ListedLeaf } from "./matcher.ts";
 import { rankByScore } from "./max-score.ts";
 import type { SortKeys } from "./sort-keys.ts";
 import type { Steps } from "./steps.ts";
 import { TopDocs } from "./top-docs.ts";
+
+const HITS_PER_STEP = 256;
 
 /** One segment's best hits, in order. `bar` is the hit to beat, once other segments have given enough. */
 export function* bestHits(
@@ -33,14 +35,18 @@ export function* bestHits(
       wants: byLeadKey(top, order, true),
     });
 
-  const hits: RankedHit[] = [];
-  const { usesScore } = order;
+  const places: Place[] = [];
   for (let place = top.pop(); place; place = top.pop()) {
-    const { doc, score } = place;
-    hits.push(order.hitOf(doc, usesScore ? score : matcher.score(doc, 0), groups?.textAt(doc) ?? ""));
-    if (meter.isDue(usesScore ? 1 : effort)) yield;
+    places.push(order.usesScore ? place : { ...place, score: matcher.score(place.doc, 0) });
+    if (meter.isDue(order.usesScore ? 1 : effort)) yield;
   }
-  return hits.reverse();
+  places.reverse();
+  const hits: RankedHit[] = [];
+  for (let from = 0; from < places.length; from += HITS_PER_STEP) {
+    hits.push(...order.hitsOf(places.slice(from, from + HITS_PER_STEP), groups));
+    if (meter.isDue(4)) yield;
+  }
+  return hits;
 }
 
 function* offerByScore(search: SegmentSearch, top: TopDocs, order: DocOrder): Steps<void> {

@@ -16,6 +16,7 @@ export interface Place {
 export class DocOrder {
   /** The first column that is not the score. */
   readonly lead: SortKeys;
+  readonly usesScore: boolean;
   readonly startsWithHighestScore: boolean;
   readonly #leadAt: number;
 
@@ -27,6 +28,7 @@ export class DocOrder {
   ) {
     this.#leadAt = columns.findIndex((column) => column !== undefined);
     this.lead = columns[this.#leadAt] as SortKeys;
+    this.usesScore = columns.includes(undefined);
     this.startsWithHighestScore = this.startsWithScore && order[0].isDescending;
   }
 
@@ -37,10 +39,6 @@ export class DocOrder {
     }
     columns.push(idKeysOf(segment.ids));
     return new DocOrder(segment, order, columns);
-  }
-
-  get usesScore(): boolean {
-    return this.columns.includes(undefined);
   }
 
   get startsWithScore(): boolean {
@@ -74,9 +72,12 @@ export class DocOrder {
     return { doc: -1, score, keys: this.columns.map((column, at) => column?.codec.numberOf(texts[at]) ?? 0) };
   }
 
-  hitOf(doc: number, score: number, group: string): RankedHit {
+  hitsOf(places: readonly Place[], groups: SortKeys | undefined): RankedHit[] {
     const hasFieldKeys = this.#leadAt < this.order.length;
-    const keys = hasFieldKeys ? this.order.map((_, at) => this.columns[at]?.textAt(doc) ?? "") : NO_KEYS;
-    return { id: this.segment.ids.at(doc), score, keys, group };
+    const ids = this.segment.ids.atEach(places.map(({ doc }) => doc));
+    return places.map(({ doc, score }, place) => {
+      const keys = hasFieldKeys ? this.order.map((_, at) => this.columns[at]?.textAt(doc) ?? "") : NO_KEYS;
+      return { id: ids[place], score, keys, group: groups?.textAt(doc) ?? "" };
+    });
   }
 }

@@ -45,6 +45,10 @@ export class IdTable {
     return this.#ids.at(doc);
   }
 
+  atEach(docs: readonly number[]): string[] {
+    return this.#ids.atEach(docs);
+  }
+
   /** How many of the ids are not above this one. */
   countUpTo(id: string): number {
     return firstWhere(this.ranks.length, (rank) => compareIds(this.at(this.docsByRank[rank]), id) > 0);

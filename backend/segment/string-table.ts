@@ -52,6 +52,8 @@ export class StringTable {
   /** String `i` is `text` from `offsets[i]` to `offsets[i + 1]`. */
   readonly offsets: Int32Array;
   readonly text: string;
+  /** Never read. Writing it keeps the compiler from dropping a read ahead as useless. */
+  touched = 0;
   /** Open addressing. A slot holds an index plus one, under the bits of its hash that the slot does not imply. */
   #slots: Int32Array | undefined;
 
@@ -63,6 +65,13 @@ export class StringTable {
 
   at(index: number): string {
     return this.text.slice(this.offsets[index], this.offsets[index + 1]);
+  }
+
+  /** As `at` for each. Scattered entries miss the processor's cache, and a short loop lets the misses overlap. */
+  atEach(indexes: readonly number[]): string[] {
+    const { text, offsets } = this;
+    for (const index of indexes) this.touched ^= text.charCodeAt(offsets[index]);
+    return indexes.map((index) => this.at(index));
   }
 
   /** As `compareText(this.at(index), other)`, looking at no more than `maxLength` units of the entry. */

@@ -39,6 +39,8 @@ export class MatchFinder {
   readonly #leavesByTerm = new Map<string, number[]>();
   readonly #patterns: { readonly leaf: number; fits(word: string): boolean }[] = [];
   readonly #phrases: { readonly leaf: number; readonly phrase: Phrase; readonly slop: number }[] = [];
+  /** By length, a bit for each term's first letter in either case. Absent where those say nothing about a match. */
+  readonly #initials: number[] | undefined;
 
   constructor(
     field: Field,
@@ -52,6 +54,11 @@ export class MatchFinder {
       else if (query.index === "terms") this.#addTerm(query.term, leaf);
       else this.#patterns.push({ leaf, fits: (word) => word === query.term });
     }
+    if (field.analyzer !== "standard" || this.#patterns.length > 0) return;
+    this.#initials = new Array(32).fill(0);
+    for (const term of [...this.#leavesByTerm.keys(), ...this.#phrases.flatMap(({ phrase }) => phrase.terms)]) {
+      this.#initials[term.length & 31] |= 1 << term.charCodeAt(0);
+    }
   }
 
   /** Leaves out the values without a match. */
@@ -62,6 +69,13 @@ export class MatchFinder {
       if (matches.length > 0) marked.push({ text, matches });
     }
     return marked;
+  }
+
+  /** Spares most words their analysis: the standard analyzer changes nothing in an ASCII word but its case. */
+  #cannotMatch(text: string, start: number, end: number): boolean {
+    if (!this.#initials || (this.#initials[(end - start) & 31] >> text.charCodeAt(start)) & 1) return false;
+    for (let at = start; at < end; at++) if (text.charCodeAt(at) > 0x7f) return false;
+    return true;
   }
 
   #addTerm(term: string, leaf: number): void {
@@ -88,9 +102,10 @@ export class MatchFinder {
     }
     let position = 0;
     const visit = (start: number, end: number) => {
+      position++;
+      if (this.#cannotMatch(text, start, end)) return;
       const typed = text.slice(start, end);
       const term = this.#analyzer.term(typed);
-      position++;
       if (term === "") return;
       for (const leaf of this.#leavesByTerm.get(term) ?? []) matches.push({ start, end, leaf });
       const word = this.#patterns.length > 0 ? this.#analyzer.word(typed) : "";
