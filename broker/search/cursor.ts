@@ -1,11 +1,12 @@
 import { createHash } from "node:crypto";
-import { deflateSync, inflateSync } from "node:zlib";
+import { crc32 } from "node:zlib";
 import { z } from "zod";
 import type { SearchRequest } from "../../core/api.ts";
 import { ConcordError, invalid, quote } from "../../core/errors.ts";
 import type { RankedHit } from "../../core/hits.ts";
-import { LIMITS } from "../../core/limits.ts";
 import type { Collection } from "../collections.ts";
+
+const CHECKSUM_LENGTH = 8;
 
 const state = z.object({
   collection: z.string(),
@@ -65,8 +66,8 @@ export class Cursor {
   next(versions: readonly string[], page: readonly RankedHit[]): string {
     const { id, score, keys } = page[page.length - 1];
     const place = this.isCollapsed ? { offset: this.offset + page.length } : { after: { id, score, keys, group: "" } };
-    // The format's checksum catches a cursor that was cut or changed on its way.
-    return deflateSync(JSON.stringify({ ...this.state, versions, ...place })).toString("base64url");
+    const json = JSON.stringify({ ...this.state, versions, ...place });
+    return Buffer.from(checksumOf(json) + json).toString("base64url");
   }
 }
 
@@ -74,11 +75,18 @@ function digest(value: unknown): string {
   return createHash("sha256").update(JSON.stringify(value)).digest("base64url").slice(0, 16);
 }
 
+/** Catches a cursor that was cut or changed on its way. */
+function checksumOf(json: string): string {
+  return crc32(json).toString(16).padStart(CHECKSUM_LENGTH, "0");
+}
+
 function decode(cursor: string): State {
+  const text = Buffer.from(cursor, "base64url").toString();
+  const json = text.slice(CHECKSUM_LENGTH);
   try {
-    const json = inflateSync(Buffer.from(cursor, "base64url"), { maxOutputLength: LIMITS.documentBytes });
-    return state.parse(JSON.parse(json.toString()));
+    if (text.startsWith(checksumOf(json))) return state.parse(JSON.parse(json));
   } catch {
-    throw invalid(`cursor: ${quote(cursor)} is neither "start" nor a nextCursor`);
+    // Refused below, like any other text.
   }
+  throw invalid(`cursor: ${quote(cursor)} is neither "start" nor a nextCursor`);
 }

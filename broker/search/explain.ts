@@ -3,7 +3,7 @@ import { noWork, type Work } from "../../core/reads.ts";
 import type { PinnedPartitions } from "../pinned-partitions.ts";
 import type { Plan } from "../planner/plan.ts";
 import { formatQuery, formatTerm } from "../query/format-query.ts";
-import { placeOfTextField } from "./global-statistics.ts";
+import { type GlobalStatistics, placeOfTextField } from "./global-statistics.ts";
 
 /** Records what one search does on its partitions. */
 export class Explainer {
@@ -16,14 +16,15 @@ export class Explainer {
     pinned.onWork = (partition, work) => this.#add(partition, work);
   }
 
-  /** Each partition's share of the statistics takes one more read, which is not counted as the search's work. */
-  async explain({ query, fired, needed, search }: Plan): Promise<Explanation> {
+  /** After cached statistics, each partition's share takes one more read, which is not counted as the search's work. */
+  async explain({ query, fired, needed, search }: Plan, used: GlobalStatistics): Promise<Explanation> {
     const { pinned } = this;
     const { schema } = search.collection;
     pinned.onWork = undefined;
-    const terms = needed.terms.filter(({ index }) => index !== "values");
-    const parts = await pinned.readAll("statistics", { terms, fields: [] });
-    const statistics = terms.map((term, at) => {
+    const { terms } = needed;
+    const parts = used.parts ?? (await pinned.readAll("statistics", { terms, fields: [] }));
+    const statistics = terms.flatMap((term, at) => {
+      if (term.index === "values") return [];
       const field = placeOfTextField(schema, term.field);
       const partitions = parts.map((part, place) => ({
         partition: pinned.numbers[place],

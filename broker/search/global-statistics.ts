@@ -1,6 +1,6 @@
 import { type Bm25Parameters, inverseDocumentFrequency, type Scoring } from "../../core/bm25.ts";
 import { type CountedTerm, countedTerms, type Leaf, termKey } from "../../core/query.ts";
-import type { StatisticsRequest, Totals } from "../../core/reads.ts";
+import type { Statistics, StatisticsRequest, Totals } from "../../core/reads.ts";
 import type { Schema } from "../../core/schema.ts";
 import type { Summary } from "../../core/summary.ts";
 import type { PinnedPartitions } from "../pinned-partitions.ts";
@@ -31,6 +31,8 @@ export interface GlobalStatistics extends Totals {
   readonly frequencies: readonly number[];
   /** For some fields, each pinned partition's summary. */
   readonly summaries: ReadonlyMap<string, readonly Summary[]>;
+  /** What each pinned partition sent, unless the sums came from elsewhere. */
+  readonly parts?: readonly Statistics[];
 }
 
 export async function gatherStatistics(
@@ -46,6 +48,7 @@ export async function gatherStatistics(
     fieldTokens: sumEach("fieldTokens"),
     frequencies: sumEach("frequencies"),
     summaries: new Map(request.fields.map((field, at) => [field, parts.map((part) => part.summaries[at])])),
+    parts,
   };
 }
 

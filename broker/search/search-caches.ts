@@ -44,9 +44,15 @@ export class SearchCaches {
     return moment?.isSteady ? moment : undefined;
   }
 
+  /** The latest moment, if it has these versions. */
+  momentAt(collection: Collection, versions: readonly string[]): Moment | undefined {
+    const latest = this.#latest.get(collection);
+    return latest?.versions.every((version, partition) => version === versions[partition]) ? latest : undefined;
+  }
+
   observe(collection: Collection, versions: readonly string[]): Moment {
     const latest = this.#latest.get(collection);
-    if (latest?.versions.every((version, partition) => version === versions[partition])) {
+    if (latest && this.momentAt(collection, versions)) {
       latest.isSteady = true;
       return latest;
     }
@@ -85,7 +91,7 @@ export class SearchCaches {
   putStatistics(
     moment: Moment,
     keys: readonly string[],
-    { frequencies, summaries, ...totals }: GlobalStatistics,
+    { frequencies, summaries, parts: _, ...totals }: GlobalStatistics,
   ): void {
     moment.totals = totals;
     for (const [field, summary] of summaries) moment.summaries.set(field, summary);

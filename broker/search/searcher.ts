@@ -45,9 +45,13 @@ export class Searcher {
     const cached = search.cacheKey && this.#caches.result(moment, search.cacheKey);
     if (cached) return assuming((pinned) => pinned.confirmAll().then(() => cached));
     if (search.request.like) return this.#searchLatest(search, deadline);
-    const plan = planSearch(search, (keys, fields) => this.#caches.statistics(moment, keys, fields));
+    const plan = this.#planAt(moment, search);
     if (!plan.assumesVersions) return this.#searchLatest(search, deadline, plan);
     return assuming((pinned) => this.#run(pinned, search, plan));
+  }
+
+  #planAt(moment: Moment, search: Search): Plan {
+    return planSearch(search, (keys, fields) => this.#caches.statistics(moment, keys, fields));
   }
 
   #searchLatest(search: Search, deadline: Deadline, plan?: Plan): Promise<Response> {
@@ -60,7 +64,9 @@ export class Searcher {
       throw new ConcordError("FAILED_PRECONDITION", "cursor: it is from a cluster with another number of partitions");
     }
     const options = { collection: search.collection.ref, keepMs: DEFAULTS.snapshotIdleMs, versions };
-    return withPinned(this.layout, options, deadline, (pinned) => this.#run(pinned, search));
+    const moment = versions && !search.request.like && this.#caches.momentAt(search.collection, versions);
+    const plan = moment ? this.#planAt(moment, search) : undefined;
+    return withPinned(this.layout, options, deadline, (pinned) => this.#run(pinned, search, plan));
   }
 
   /** Starts again without each partition that fails, since its documents were in the statistics. */
@@ -89,9 +95,10 @@ export class Searcher {
       plan.statistics ?? (await gatherStatistics(pinned, { terms: plan.needed.terms, fields: plan.summarizedFields }));
     const response = await answer(pinned, plan, statistics);
     if (like) response.likeWords = like.words;
-    if (explainer) response.explain = await explainer.explain(plan);
+    if (explainer) response.explain = await explainer.explain(plan, statistics);
 
-    if (cursor || pinned.numbers.length < this.layout.partitions.length) return response;
+    // Only the first page of a cursor sees the latest moment.
+    if (cursor?.versions || pinned.numbers.length < this.layout.partitions.length) return response;
     const moment = this.#caches.observe(collection, pinned.versions);
     if (!plan.statistics) this.#caches.putStatistics(moment, plan.needed.keys, statistics);
     if (cacheKey) this.#caches.putResult(moment, cacheKey, response);

@@ -9,9 +9,9 @@ async function afterOnePage() {
   const cluster = await localCluster({ partitions: 3 });
   const documents = numbered(6, () => ({ body: "cocoa" }));
   const news = await createCollection(cluster.broker, BODY_ONLY, documents);
-  const { nextCursor } = await news.search({ cursor: "start", limit: 3 });
+  const { nextCursor } = await news.search({ text: "cocoa", cursor: "start", limit: 3 });
   for (const id of [3, 4, 5]) await news.delete(id);
-  return { cluster, news, next: { cursor: nextCursor } };
+  return { cluster, news, next: { text: "cocoa", cursor: nextCursor } };
 }
 
 test("a cursor goes on through another broker, and after its segments were merged away", async () => {
@@ -36,4 +36,15 @@ test("a cursor whose backend has restarted is FAILED_PRECONDITION", async () => 
   const { cluster, news, next } = await afterOnePage();
   await cluster.restart(1);
   await expectFailure(news.search(next), "FAILED_PRECONDITION", "snapshot is gone");
+});
+
+test("a later page takes cached statistics only while they are those of its snapshot", async () => {
+  const { news, next } = await afterOnePage();
+  const cached = await news.search({ ...next, explain: true });
+  expect(cached.explain.strategies).toContain("cached-statistics");
+  await news.search({ text: "cocoa" });
+  const gathered = await news.search({ ...next, explain: true });
+  expect(gathered.explain.strategies).not.toContain("cached-statistics");
+  expect(gathered.hits).toEqual(cached.hits);
+  expect(gathered.explain.statistics).toEqual(cached.explain.statistics);
 });
