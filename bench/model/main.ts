@@ -7,7 +7,7 @@ import { wholeNumber } from "../../tools/program/flags.ts";
 import { type Archive, isSampled } from "../../tools/simulator/archive.ts";
 import { drawWorkload } from "../../tools/simulator/draw-workload.ts";
 import { layoutOf } from "../../tools/simulator/layouts.ts";
-import { measureGrowth, measureLayout, measureOneIndex } from "../../tools/simulator/measure.ts";
+import { measureGrowth, measureInTurn, measureOneIndex } from "../../tools/simulator/measure.ts";
 import { type Costs, DEFAULT_COSTS } from "../../tools/simulator/model/costs.ts";
 import { project } from "../../tools/simulator/model/projection.ts";
 import { QueueingModel } from "../../tools/simulator/model/queueing.ts";
@@ -53,14 +53,10 @@ async function trial(oneIn: number, partitions: number, counted = small): Promis
   const documents = oneIn === 1 ? corpus.size : archiveOf(oneIn).documents.length;
   const name = `${format(documents, 0)} on ${partitions}`;
   progress(`Measuring ${name}`);
-  const run = await measureLayout(
-    counted,
-    layoutOf({ by: "mod", kind: "mod" }, counted),
-    partitions,
-    requests,
-    quietly,
-  );
-  const demands = project(run, run.traces, { documents, partitions }, { growth, idStride: 1n });
+  const layout = layoutOf({ by: "mod", kind: "mod" }, counted);
+  const placement = layout.place(partitions);
+  const [{ traces }] = await measureInTurn(counted, [{ partitions, placement }], requests, quietly);
+  const demands = project({ layout, placement }, traces, { documents, partitions }, { growth, idStride: 1n });
   const observed = await withNewCluster(join(cache, "model"), partitions, (concord) =>
     observe(concord, documentsOf(oneIn), requests, options.seconds),
   );

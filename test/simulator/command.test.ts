@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { concord, file, inScratch, jsonLines } from "../cli/processes.ts";
 import { range } from "./archives.ts";
 
-const QUICK = ["--samples", "12", "--model-partitions", "10"];
+const QUICK = ["--samples", "12", "--model-partitions", "10", "--threads", "1"];
 const read = (name) => readFileSync(inScratch(name), "utf8");
 const stories = range(90).map((id) => ({
   id,
@@ -12,23 +12,26 @@ const stories = range(90).map((id) => ({
   date: `2009-0${1 + (id % 3)}-15`,
 }));
 
-test("the same seed gives the same output and report, and another seed does not", async () => {
-  const run = async (seed, name) => {
+test("the same seed gives the same output and report on any number of threads, and another seed does not", async () => {
+  const run = async (seed, name, threads) => {
     const { status, stdout } = await concord([
       "simulate",
       "--documents",
       "600",
       ...QUICK,
       "--json",
-      "--seed",
-      seed,
+      ...["--seed", seed, "--threads", threads],
       "--report",
       name,
     ]);
     expect(status).toBe(0);
     return { stdout, report: read(name) };
   };
-  const [first, again, other] = await Promise.all([run("7", "a.html"), run("7", "b.html"), run("8", "c.html")]);
+  const [first, again, other] = await Promise.all([
+    run("7", "a.html", "1"),
+    run("7", "b.html", "2"),
+    run("8", "c.html", "1"),
+  ]);
   expect(again).toEqual(first);
   const { layouts } = JSON.parse(first.stdout);
   expect(JSON.parse(other.stdout).layouts).not.toEqual(layouts);

@@ -13,6 +13,7 @@ export interface SimulateFlags extends JobFlags {
   readonly seed: number;
   readonly json?: boolean;
   readonly report?: string;
+  readonly threads?: number;
   readonly oneIn?: number;
   readonly documents?: number;
   readonly months?: number;
@@ -44,6 +45,7 @@ export function addSimulateFlags(command: Command): Command {
     .option("--seed <number>", "the same seed gives the same output", wholeNumber(0, 2 ** 32 - 1), 1)
     .option("--json", "print the result as JSON")
     .option("--report <file>", "write one HTML page with charts", notEmpty)
+    .option("--threads <count>", "each holds a cluster in memory (default: the cores, up to 4)", wholeNumber(1, 64))
     .option("--one-in <count>", "keep a sample of the files' documents", wholeNumber(1))
     .option(
       "--documents <count>",

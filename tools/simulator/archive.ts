@@ -1,3 +1,4 @@
+import { ParsedDocument } from "../../core/document.ts";
 import { invalid } from "../../core/errors.ts";
 import { hashId } from "../../core/ids.ts";
 import { formatBytes } from "../../core/limits.ts";
@@ -7,7 +8,7 @@ import { type ImportJob, readRows } from "../ingest/import-job.ts";
 import type { Row } from "../ingest/rows.ts";
 import { fieldsOf } from "../ingest/schema-plan.ts";
 
-/** The documents and one cluster of them are all in memory. */
+/** Each thread holds the documents and a cluster of them in memory. */
 const MAX_BYTES = 512 * 1024 * 1024;
 
 export interface ArchivedDocument {
@@ -27,6 +28,10 @@ export interface ArchiveOptions {
   readonly seed: number;
   onRejected(row: Row, message: string): void;
   onRead(documents: number): void;
+}
+
+export function* parsed(documents: readonly ArchivedDocument[]): Generator<ParsedDocument> {
+  for (const { json } of documents) yield new ParsedDocument(json.toString());
 }
 
 /** The choice is by id, so that a replaced document stays in or out, but it is unrelated to the `hash` layout. */

@@ -4,7 +4,7 @@ import { invalid, quote } from "../../core/errors.ts";
 import type { Field } from "../../core/schema.ts";
 import { fieldPrefix, filtersOn, wordsOf } from "../evaluation/draw-queries.ts";
 import { SeededRandom } from "../evaluation/seeded-random.ts";
-import type { Archive, ArchivedDocument } from "./archive.ts";
+import { type Archive, type ArchivedDocument, parsed } from "./archive.ts";
 import { FieldKeys } from "./field-keys.ts";
 
 /** People seldom search for short words or numbers. */
@@ -44,7 +44,7 @@ export function drawWorkload(
 
 function kindOf(archive: Archive, field: Field | undefined): Kind {
   if (!field) return { documents: archive.documents, filterOf: () => undefined };
-  const { keys, counts } = new FieldKeys(field, archive);
+  const { keys, counts } = new FieldKeys(field, parsed(archive.documents));
   const documents = archive.documents.filter((_, index) => keys[index] !== undefined);
   if (documents.length === 0) throw invalid(`--filter-on: no document has ${quote(field.name)}`);
   if (field.type !== "date") return { documents, filterOf: (document) => filtersOn(document, field)[0] };

@@ -1,10 +1,12 @@
-import { ParsedDocument } from "../../core/document.ts";
+import type { ParsedDocument } from "../../core/document.ts";
 import { type Field, isNumeric } from "../../core/schema.ts";
-import type { Archive } from "./archive.ts";
+import { type Archive, parsed } from "./archive.ts";
+import { evenSample } from "./even-sample.ts";
 
 /** A field is tried unasked only if this share of the documents have it. */
 const USUAL_SHARE = 0.8;
 const MAX_USUAL_VALUES = 1000;
+const SURVEYED_DOCUMENTS = 5000;
 
 export type Key = string | number | undefined;
 
@@ -18,10 +20,9 @@ export class FieldKeys {
 
   constructor(
     readonly field: Field,
-    { documents }: Archive,
+    documents: Iterable<ParsedDocument>,
   ) {
-    for (const { json } of documents) {
-      const document = new ParsedDocument(json.toString());
+    for (const document of documents) {
       const values = isNumeric(field) ? document.numbers(field) : document.strings(field);
       this.keys.push(values[0]);
       this.counts.set(values[0], (this.counts.get(values[0]) ?? 0) + 1);
@@ -36,11 +37,11 @@ export class FieldKeys {
 
 /** The date field and the keyword field that an archive is likeliest to be partitioned and filtered on. */
 export function usualFields(archive: Archive): Field[] {
-  const { schema, documents } = archive;
+  const documents = [...parsed(evenSample(archive.documents, SURVEYED_DOCUMENTS))];
   const mostVaried = (type: Field["type"], mostValues: number) =>
-    schema.fields
+    archive.schema.fields
       .filter((field) => field.type === type)
-      .map((field) => new FieldKeys(field, archive))
+      .map((field) => new FieldKeys(field, documents))
       .filter(({ documentsWithout }) => 1 - documentsWithout / documents.length >= USUAL_SHARE)
       .filter(({ counts }) => counts.size > 1 && counts.size <= mostValues)
       .sort((left, right) => right.counts.size - left.counts.size)

@@ -5,7 +5,7 @@ import { partitionOf } from "../../core/ids.ts";
 import type { Field } from "../../core/schema.ts";
 import { canonical } from "../ingest/generated-ids.ts";
 import { formatCount } from "../program/terminal.ts";
-import type { Archive } from "./archive.ts";
+import { type Archive, parsed } from "./archive.ts";
 import { cutIntoRanges } from "./date-ranges.ts";
 import { FieldKeys, type Key } from "./field-keys.ts";
 import { percent } from "./figures.ts";
@@ -33,7 +33,7 @@ export function layoutOf(name: LayoutName, archive: Archive): Layout {
     const digests = documents.map(({ json }) => digestOf(json));
     return { ...name, place: (count) => Uint16Array.from(digests, (digest) => digest % count) };
   }
-  const keys = new FieldKeys(checkType(name, schema.require(name.field as string, `--by ${by}`)), archive);
+  const keys = new FieldKeys(checkType(name, schema.require(name.field as string, `--by ${by}`)), parsed(documents));
   if (keys.documentsWithout === documents.length) throw invalid(`--by ${by}: no document has ${quote(name.field)}`);
   const place = (count: number) => {
     const partitionOfKey = kind === "date" ? cutIntoRanges(keys, count) : packValues(keys.counts, count);

@@ -10,7 +10,7 @@ import { cachedWorkOf } from "./work.ts";
 /** How work grows with an index is taken from one of all the documents and one of this fraction of them. */
 const SMALLER_ONE_IN = 4;
 
-/** `share` is how much of one cluster's building and searching is done. */
+/** `share` is how much of the building and searching is done. */
 export type OnProgress = (share: number) => void;
 
 /** What one index did with the queries that it accepts. */
@@ -21,12 +21,19 @@ export interface Reference {
   readonly refused: readonly string[];
 }
 
-export interface Run {
-  readonly layout: Layout;
+export interface Arrangement {
   readonly partitions: number;
   readonly placement: Placement;
+}
+
+export interface Measured {
   readonly traces: readonly Trace[];
   readonly tops: Record<"global" | "local", readonly string[][]>;
+}
+
+/** One layout at one number of partitions. */
+export interface Run extends Arrangement, Measured {
+  readonly layout: Layout;
 }
 
 export async function measureOneIndex(
@@ -62,14 +69,23 @@ export async function measureGrowth(
   return Number.isFinite(growth) ? Math.min(1, Math.max(0, growth)) : 1;
 }
 
-export function measureLayout(
+export function measureInTurn(
   archive: Archive,
-  layout: Layout,
-  partitions: number,
+  arrangements: readonly Arrangement[],
   requests: readonly SearchRequest[],
   onProgress: OnProgress,
-): Promise<Run> {
-  const placement = layout.place(partitions);
+): Promise<Measured[]> {
+  return inTurn([...arrangements.entries()], ([at, arrangement]) =>
+    measure(archive, arrangement, requests, (share) => onProgress((at + share) / arrangements.length)),
+  );
+}
+
+function measure(
+  archive: Archive,
+  { partitions, placement }: Arrangement,
+  requests: readonly SearchRequest[],
+  onProgress: OnProgress,
+): Promise<Measured> {
   return ProbedCluster.use(
     archive,
     placement,
@@ -86,7 +102,7 @@ export function measureLayout(
       const traces = await pass((request) => cluster.trace(request));
       const global = await pass((request) => cluster.top(request, "global"));
       const local = await pass((request) => cluster.top(request, "local"));
-      return { layout, partitions, placement, traces, tops: { global, local } };
+      return { traces, tops: { global, local } };
     },
   );
 }

@@ -9,10 +9,11 @@ import { idWarning, strideOf } from "./id-patterns.ts";
 import { type LayoutName, parseLayoutName } from "./layout-names.ts";
 import { groupsOf, type LayoutResult, type QueryGroup, resultOf } from "./layout-result.ts";
 import { caveatsOf, layoutOf } from "./layouts.ts";
-import { measureGrowth, measureLayout, measureOneIndex, type Reference, type Run } from "./measure.ts";
+import { measureGrowth, measureOneIndex, type Reference } from "./measure.ts";
 import { type Forecast, forecast, type ModelOptions } from "./model/forecast.ts";
 import { type Move, movesOf } from "./moves.ts";
 import { recommend } from "./recommendation.ts";
+import { measureInThreads } from "./threads.ts";
 import { totalWorkOf } from "./work.ts";
 
 const DRAWN_QUERIES = 300;
@@ -29,6 +30,7 @@ export interface SimulationOptions {
   readonly samples?: number;
   readonly seed: number;
   readonly model: ModelOptions;
+  readonly threads?: number;
   onProgress?(step: string, share: number): void;
   onWarning?(warning: string): void;
 }
@@ -50,7 +52,7 @@ export interface Simulation {
 }
 
 export async function simulate(archive: Archive, options: SimulationOptions): Promise<Simulation> {
-  const { partitions, seed, model } = options;
+  const { partitions, seed, model, threads = 1 } = options;
   const { documents } = archive;
   const warnings: string[] = [];
   const warn = (...found: string[]) => {
@@ -62,21 +64,21 @@ export async function simulate(archive: Archive, options: SimulationOptions): Pr
   const badIds = idWarning(ids, partitions);
   warn(...(badIds ? [badIds] : []), ...layouts.flatMap((layout) => caveatsOf(layout, Math.max(...partitions))));
 
-  let stepsBegun = 0;
-  const step = (name: string) => {
-    const before = stepsBegun++;
-    return (share: number) => options.onProgress?.(name, (before + share) / (2 + layouts.length * partitions.length));
-  };
-  const reference = await measureOneIndex(archive, requests, step("one index"));
+  const arrangements = layouts.flatMap((layout) =>
+    partitions.map((count) => ({ layout, partitions: count, placement: layout.place(count) })),
+  );
+  // Progress is reckoned in indexes built by this thread.
+  const turns = Math.ceil(arrangements.length / threads);
+  const step =
+    (name: string, before: number, length = 1) =>
+    (share: number) =>
+      options.onProgress?.(name, (before + share * length) / (2 + turns));
+  const reference = await measureOneIndex(archive, requests, step("measuring one index", 0));
   warn(...queryWarnings(reference));
-  const growth = await measureGrowth(archive, reference, seed, step("a smaller index"));
-  const runs: Run[] = [];
-  for (const layout of layouts) {
-    for (const count of partitions) {
-      const onProgress = step(`${layout.by} on ${formatCount(count, "partition")}`);
-      runs.push(await measureLayout(archive, layout, count, reference.requests, onProgress));
-    }
-  }
+  const growth = await measureGrowth(archive, reference, seed, step("measuring a smaller index", 1));
+  const onProgress = step(`measuring ${formatCount(arrangements.length, "cluster")}`, 2, turns);
+  const measured = await measureInThreads(archive, arrangements, reference.requests, threads, onProgress);
+  const runs = arrangements.map((arrangement, at) => ({ ...arrangement, ...measured[at] }));
 
   const groups = groupsOf(reference);
   const results = runs.map((run) => resultOf(run, archive, reference, groups));

@@ -26,6 +26,12 @@ export function groupName({ filteredOn }: Pick<QueryGroup, "filteredOn">): strin
   return filteredOn.join(" + ") || "no filter";
 }
 
+/** The places of the groups that have most queries, in their order. */
+export function commonestGroups(groups: readonly QueryGroup[]): number[] {
+  const bySize = [...groups.keys()].sort((left, right) => groups[right].queries.length - groups[left].queries.length);
+  return bySize.slice(0, GROUPS_SHOWN).sort((left, right) => left - right);
+}
+
 export function describeQuery(request: SearchRequest): string {
   const { query, text = query, filter = "", ...rest } = request;
   if (typeof text !== "string" || typeof filter !== "string" || Object.keys(rest).length > 0)
@@ -63,8 +69,7 @@ export function workTable(simulation: Simulation): Table {
 
 export function filterTable(simulation: Simulation): Table {
   const { groups } = simulation;
-  const commonest = groups.toSorted((left, right) => right.queries.length - left.queries.length).slice(0, GROUPS_SHOWN);
-  const shown = [...groups.keys()].filter((at) => commonest.includes(groups[at]));
+  const shown = commonestGroups(groups);
   return {
     title: "Speedup by what the query filters on",
     note: "In brackets are the number of queries, and the share of the partitions that stay idle.",

@@ -1,4 +1,5 @@
 import { accessSync, constants, readFileSync, statSync, writeFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { basename, dirname } from "node:path";
 import { ConcordError, invalid } from "../../../core/errors.ts";
 import { readQueryFile } from "../../evaluation/query-file.ts";
@@ -18,6 +19,7 @@ import { ImportReport } from "../import-report.ts";
 import { SIMULATE_DEFAULTS, type SimulateFlags } from "../simulate-flags.ts";
 
 const COLLECTION = "simulated";
+const MAX_DEFAULT_THREADS = 4;
 
 export async function run(paths: string[], flags: SimulateFlags): Promise<void> {
   const reading = new ImportReport({ collection: COLLECTION });
@@ -32,6 +34,7 @@ export async function run(paths: string[], flags: SimulateFlags): Promise<void> 
       ...flags,
       log,
       model,
+      threads: flags.threads ?? Math.min(availableParallelism(), MAX_DEFAULT_THREADS),
       onProgress: (step, share) => progress.update(step, share),
       onWarning: (warning) => progress.note(`warning: ${warning}`),
     });

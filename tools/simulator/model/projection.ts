@@ -26,6 +26,8 @@ export interface Scaling {
   readonly idStride: bigint;
 }
 
+type Placed = Pick<Run, "layout" | "placement">;
+
 /** A modelled partition holds a piece of a measured one, grown to scale. */
 interface Piece {
   readonly parent: number;
@@ -34,7 +36,7 @@ interface Piece {
 
 /** `size` has at least as many partitions as `run`. */
 export function project(
-  run: Run,
+  run: Placed,
   traces: readonly Trace[],
   size: ClusterSize,
   { growth, idStride }: Scaling,
@@ -60,7 +62,7 @@ export function project(
 }
 
 /** Measured partitions get pieces in proportion to their documents, and never fewer than one. */
-function piecesOf({ layout, placement }: Run, count: number): Piece[] {
+function piecesOf({ layout, placement }: Placed, count: number): Piece[] {
   const parents = new Map<number, Map<Key, number>>();
   for (const [at, parent] of placement.entries()) {
     const key = layout.kind === "field" ? layout.keys?.keys[at] : undefined;

@@ -5,11 +5,10 @@ import { percent, ratio } from "../figures.ts";
 import { shorten } from "../hit-titles.ts";
 import type { LayoutResult } from "../layout-result.ts";
 import type { Simulation } from "../simulate.ts";
-import { describeQuery, groupName } from "../tables.ts";
+import { commonestGroups, describeQuery, groupName } from "../tables.ts";
 import { html, type Markup } from "./markup.ts";
 
 const COLUMNS = 90;
-const GROUPS_SHOWN = 6;
 const SHADES = 32;
 const SWATCHES = 8;
 
@@ -20,9 +19,7 @@ interface ShownGroup {
 
 /** A map for each layout, with the same queries in the same columns. */
 export function heatMaps(simulation: Simulation): Markup {
-  const least =
-    simulation.groups.map(({ queries }) => queries.length).sort((left, right) => right - left)[GROUPS_SHOWN - 1] ?? 0;
-  const groups = simulation.groups.filter(({ queries }) => queries.length >= least).slice(0, GROUPS_SHOWN);
+  const groups = commonestGroups(simulation.groups).map((at) => simulation.groups[at]);
   const shown = groups.map((group) => ({
     name: groupName(group),
     queries: evenSample(group.queries, Math.floor(COLUMNS / groups.length)),

@@ -4,6 +4,7 @@ import { percent } from "../figures.ts";
 import { shorten } from "../hit-titles.ts";
 import type { Simulation } from "../simulate.ts";
 import {
+  commonestGroups,
   describeQuery,
   filterTable,
   groupName,
@@ -24,7 +25,6 @@ import { STYLE } from "./style.ts";
 const OPENING =
   '<!doctype html>\n<html lang="en"><head><meta charset="utf-8"><meta name="generator" content="concord simulate">';
 const WORST_SHOWN = 4;
-const FILTER_CHARTS = 4;
 
 export function isReport(file: Buffer): boolean {
   return file.toString("utf8", 0, OPENING.length) === OPENING;
@@ -61,7 +61,8 @@ ${warnings.length > 0 && html`<section class="warnings"><h2>Warnings</h2>${warni
 }
 
 function speedupCharts({ layouts, groups }: Simulation): Markup[] {
-  const byFilter = groups.slice(0, groups.length > 1 ? FILTER_CHARTS : 0).map((group, at) => {
+  const byFilter = (groups.length > 1 ? commonestGroups(groups) : []).map((at) => {
+    const group = groups[at];
     const title = `Speedup, ${group.filteredOn.length > 0 ? "filtering on " : ""}${groupName(group)}`;
     return againstPartitions(title, layouts, (layout) => layout.byFilter[at].speedup);
   });
