@@ -6,9 +6,9 @@ import { parseJson, readText } from "../../ingest/text-file.ts";
 const microseconds = z.number().min(0).max(1e6);
 
 /** What turns counted work into time, in microseconds. `npm run bench:model` fits them to a machine. */
-const costs = z.strictObject({
+const keys = z.strictObject({
   /** The broker's processor time for a search, besides its calls. */
-  search: microseconds.positive(),
+  search: microseconds,
   /** The processor time for one call to a partition at each end, when many share a message. */
   brokerCall: microseconds,
   backendCall: microseconds,
@@ -18,9 +18,11 @@ const costs = z.strictObject({
   message: microseconds,
 });
 
+const costs = keys.refine(({ search, brokerCall }) => search + brokerCall > 0, "search and brokerCall are both 0");
+
 export type Costs = z.output<typeof costs>;
 
-/** Fitted on two cores of an AMD EPYC. They are constants so that a seed decides the whole output. */
+/** Estimates, until `npm run bench:model` has fitted them. They are constants so that a seed decides the whole output. */
 export const DEFAULT_COSTS: Costs = { search: 150, brokerCall: 15, backendCall: 40, work: 0.02, message: 100 };
 
 export async function readCosts(path: string): Promise<Costs> {
