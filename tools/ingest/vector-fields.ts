@@ -23,7 +23,9 @@ export function inheritVectors(fields: Fields, definition: CollectionDefinition 
 export function checkDimensionsKnown(fields: Fields): Fields {
   const [name] = withoutDimensions(fields);
   if (name === undefined) return fields;
-  throw invalid(`nothing shows how many dimensions ${quote(name)} has; say so, as in --field ${name}:vector:384`);
+  throw invalid(
+    `no row or existing field shows how many dimensions ${quote(name)} has; say so, as in --field ${name}:vector:384`,
+  );
 }
 
 /** Takes the commonest length among the first rows that have lists there, so that one bad row decides nothing. */
