@@ -10,6 +10,7 @@ import { Oracle } from "../support/oracle/oracle.ts";
 const FIELDS = {
   fields: { body: { type: "text" }, one: { type: "keyword" }, some: { type: "keyword" }, date: { type: "date" } },
 } as const;
+const ZONES = ["UTC", "America/New_York"];
 const DIVISORS = [1, 2, 3, 5, 40, 70, 300, 2000];
 
 /** Each block of 1,024 has dates of its own kind. */
@@ -21,12 +22,12 @@ function dateOf(id: number) {
     case 2:
       return [instant, "2009-01-20T12:00:00Z"];
     case 3:
-      // In New York the instant is still in January.
-      return id % 2 === 0 ? "2009-02-01T02:00:00Z" : "2009-02-01";
+      return "2009-02-01";
     case 4:
       return id % 1024 === 1023 ? "2009-02-01T00:00:00Z" : "2009-01-31T12:00:00Z";
     case 5:
-      return "2009-02-01";
+      // In New York the instant is still in January.
+      return id % 2 === 0 ? "2009-02-01T02:00:00Z" : "2009-02-01";
     default:
       return instant;
   }
@@ -46,18 +47,19 @@ test.each([7168, 7201])("counts and facets over one segment of %i documents", as
   const searches = fc.record({
     text: fc.subarray(DIVISORS, { maxLength: 4 }).map((some) => some.map((it) => `w${it}`).join(" ") || undefined),
     match: fc.constantFrom("any", "any", "all"),
-    timeZone: fc.constantFrom("UTC", "America/New_York"),
+    timeZone: fc.constantFrom(...ZONES),
     facets: fc
       .constantFrom("month", "week", "year")
       .map((interval) => [{ field: "one" }, { field: "some" }, { field: "date", interval }]),
   });
+  const byMonth = ZONES.map((timeZone) => ({ timeZone, facets: [{ field: "date", interval: "month" }] }));
   for (const deleted of [[], documents.filter(({ id }) => id % 211 === 0)]) {
     await Promise.all(deleted.map(({ id }) => collection.delete(id)));
     const oracle = new Oracle(
       FIELDS,
       documents.filter((document) => !deleted.includes(document)),
     );
-    for (const search of sample(searches, scaled(16))) {
+    for (const search of [...byMonth, ...sample(searches, scaled(14))]) {
       await expectExact(collection, oracle, { ...search, count: true, limit: 0 });
     }
   }
