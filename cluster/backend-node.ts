@@ -6,6 +6,7 @@ import { DEFAULT_TUNING, type Tuning } from "../backend/tuning.ts";
 import { ConcordError } from "../core/errors.ts";
 import { type Address, listen } from "../proto/channels.ts";
 import { createPartitionServer } from "../proto/partition-server.ts";
+import { collectGarbage } from "./runtime-tuning.ts";
 import { startInSteps } from "./start-in-steps.ts";
 
 export interface BackendOptions {
@@ -37,7 +38,7 @@ export function startBackend(options: BackendOptions): Promise<RunningBackend> {
         vectorBytes: options.vectorBytes ?? DEFAULT_TUNING.vectorBytes,
         ...options.tuning,
       },
-      jobs: new WorkerJobs(),
+      jobs: new WorkerJobs(collectGarbage),
       report: (error) =>
         console.error(`partition ${options.partition}: ${ConcordError.from(error).message}; will retry`),
     });

@@ -1,10 +1,17 @@
 import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 
 /** Left alone, glibc keeps the large buffers of finished merges, which doubles a backend's memory after an import. */
 export const BACKEND_ENVIRONMENT = { MALLOC_MMAP_THRESHOLD_: String(256 * 1024) };
 
 /** V8 shrinks an idle heap and discards optimized code with it, which halves the speed of the next searches. */
 export const NO_IDLE_SHRINKING = "--no-memory-reducer";
+
+/** The buffers of a finished load are freed only by a full collection, which a process at rest would never make. */
+export function collectGarbage(): void {
+  setFlagsFromString("--expose-gc");
+  runInNewContext("gc()");
+}
 
 /** Suits V8 to a server process. It changes no answer. */
 export function tuneRuntimeForServing(): void {

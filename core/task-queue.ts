@@ -1,10 +1,13 @@
+function forget(): void {}
+
 /** Runs asynchronous tasks one at a time, in the order in which they were added. */
 export class TaskQueue {
   #last: Promise<unknown> = Promise.resolve();
 
   run<Result>(task: () => Promise<Result>): Promise<Result> {
     const result = this.#last.then(task);
-    this.#last = result.catch(() => {});
+    // Keeping the result itself would keep it in memory until the next task.
+    this.#last = result.then(forget, forget);
     return result;
   }
 }

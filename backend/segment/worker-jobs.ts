@@ -6,15 +6,22 @@ import { TaskQueue } from "../../core/task-queue.ts";
 import { inputBytesOf, type JobRunner, runSegmentJob, type SegmentJob } from "./segment-jobs.ts";
 
 /** A job this small takes a few milliseconds, which is about what handing it over would cost. */
-const INLINE_BYTES = { build: 64 * 1024, merge: 256 * 1024 };
+const INLINE_BYTES = { build: 128 * 1024, merge: 512 * 1024 };
 /** Larger merges get a thread of their own, so that no search waits for one. */
 const QUICK_MERGE_BYTES = 4 * 1024 * 1024;
-const WORKER_IDLE_MS = 5000;
+/** A thread takes a quarter of a second to start and warm up, so one that holds little memory is kept for longer. */
+const IDLE_MS = { afterLargeJobs: 5000, afterSmallJobs: 60_000 };
 
 /** Builds and merges segments off the event loop. */
 export class WorkerJobs implements JobRunner {
-  readonly #quick = new WorkerLane();
-  readonly #slow = new WorkerLane();
+  readonly #quick: WorkerLane;
+  readonly #slow: WorkerLane;
+
+  /** `onRest` is called when a thread has stopped for lack of work. */
+  constructor(onRest: () => void) {
+    this.#quick = new WorkerLane(onRest);
+    this.#slow = new WorkerLane(onRest);
+  }
 
   async run(job: SegmentJob): Promise<Uint8Array> {
     const bytes = inputBytesOf(job);
@@ -33,6 +40,9 @@ class WorkerLane {
   readonly #closing = new AbortController();
   #worker: Worker | undefined;
   #idleTimer: NodeJS.Timeout | undefined;
+  #idleMs = IDLE_MS.afterSmallJobs;
+
+  constructor(private readonly onRest: () => void) {}
 
   run(job: SegmentJob): Promise<Uint8Array> {
     return this.#queue.run(async () => {
@@ -40,6 +50,7 @@ class WorkerLane {
       signal.throwIfAborted();
       clearTimeout(this.#idleTimer);
       this.#worker ??= new Worker(createRequire(import.meta.url).resolve("#segment-worker"), { execArgv: [] });
+      if (inputBytesOf(job) > QUICK_MERGE_BYTES) this.#idleMs = IDLE_MS.afterLargeJobs;
       this.#worker.postMessage(job, job.kind === "build" ? [job.jsonLines.buffer as ArrayBuffer] : []);
       let reply: { bytes: Uint8Array } | { error: PlainError };
       try {
@@ -49,7 +60,7 @@ class WorkerLane {
         await this.#stop();
         throw ConcordError.from(error);
       }
-      this.#idleTimer = setTimeout(() => void this.#stop(), WORKER_IDLE_MS).unref();
+      this.#idleTimer = setTimeout(() => void this.#stop().then(this.onRest), this.#idleMs).unref();
       if ("error" in reply) throw fromPlainError(reply.error);
       return reply.bytes;
     });
@@ -63,6 +74,7 @@ class WorkerLane {
   async #stop(): Promise<void> {
     const worker = this.#worker;
     this.#worker = undefined;
+    this.#idleMs = IDLE_MS.afterSmallJobs;
     clearTimeout(this.#idleTimer);
     await worker?.terminate();
   }
