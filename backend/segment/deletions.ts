@@ -1,10 +1,15 @@
 import { countBits, hasBit, listBits, newBitset, setBit } from "./blocks.ts";
 
+const REMEMBERED_DOCS = 1024;
+const NO_DOCS = new Int32Array(0);
+
 /** The deleted documents of one segment at one moment. Deleting more makes a new one. */
 export class Deletions {
   constructor(
     readonly bits: Int32Array,
     readonly count = countBits(bits),
+    /** The last to be deleted, in that order, by which what was counted a moment ago is brought up to date. */
+    readonly latest: Int32Array = NO_DOCS,
   ) {}
 
   static none(docCount: number): Deletions {
@@ -19,7 +24,11 @@ export class Deletions {
   with(docs: Int32Array): Deletions {
     const bits = this.bits.slice();
     for (const doc of docs) setBit(bits, doc);
-    return new Deletions(bits, this.count + docs.length);
+    const added = docs.subarray(-REMEMBERED_DOCS);
+    const latest = new Int32Array(Math.min(this.latest.length + added.length, REMEMBERED_DOCS));
+    latest.set(this.latest.subarray(this.latest.length + added.length - latest.length));
+    latest.set(added, latest.length - added.length);
+    return new Deletions(bits, this.count + docs.length, latest);
   }
 
   /** The documents deleted since an earlier moment. */

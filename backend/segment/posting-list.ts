@@ -1,9 +1,11 @@
-import { BLOCK_SHIFT, BLOCK_WORDS, blockCountOf, countBitsInWord, hasBit, lowerBound } from "./blocks.ts";
+import { BLOCK_SHIFT, BLOCK_WORDS, blockCountOf, countBitsInWord, lowerBound } from "./blocks.ts";
 import type { Deletions } from "./deletions.ts";
 import type { Impacts } from "./impacts.ts";
 
 /** A list that holds more than one document in this many also gets a bitmap. */
 const DENSE_RATIO = 64;
+/** Looking one document up takes about as long as walking this many postings. */
+const POSTINGS_PER_LOOKUP = 16;
 const NO_BITMAP = new Int32Array(0);
 
 /** One term's documents in one segment, decoded into flat arrays for lookups in constant time. */
@@ -72,18 +74,32 @@ export class PostingList {
 
   /** The document frequency. A segment's deletions only grow, so their number identifies them. */
   liveCount(deletions: Deletions): number {
-    if (deletions.count === this.#countedDeletions) return this.#liveCount;
-    const { bitmap, docs } = this;
-    const { bits } = deletions;
-    let deleted = 0;
-    if (this.length > bitmap.length && this.isDense) {
-      for (let word = 0; word < bitmap.length; word++) deleted += countBitsInWord(bitmap[word] & bits[word]);
-    } else {
-      for (let index = 0; index < docs.length; index++) if (hasBit(bits, docs[index])) deleted++;
-    }
+    const news = deletions.count - this.#countedDeletions;
+    if (news === 0) return this.#liveCount;
+    const isFew = news > 0 && news <= deletions.latest.length && news * POSTINGS_PER_LOOKUP < this.length;
+    this.#liveCount = isFew
+      ? this.#liveCount - this.#countLast(deletions.latest, news)
+      : this.length - this.#countAmong(deletions.bits);
     this.#countedDeletions = deletions.count;
-    this.#liveCount = this.length - deleted;
     return this.#liveCount;
+  }
+
+  /** How many of the last `count` documents the list holds. */
+  #countLast(docs: Int32Array, count: number): number {
+    let held = 0;
+    for (let at = docs.length - count; at < docs.length; at++) if (this.indexOf(docs[at]) >= 0) held++;
+    return held;
+  }
+
+  #countAmong(bits: Int32Array): number {
+    const { bitmap, docs } = this;
+    let held = 0;
+    if (this.length > bitmap.length && this.isDense) {
+      for (let word = 0; word < bitmap.length; word++) held += countBitsInWord(bitmap[word] & bits[word]);
+    } else {
+      for (let index = 0; index < docs.length; index++) held += (bits[docs[index] >> 5] >>> docs[index]) & 1;
+    }
+    return held;
   }
 
   #indexBlocks(): void {

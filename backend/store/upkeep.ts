@@ -11,6 +11,8 @@ const MAX_LOG_BACKLOG = 2;
 const MAX_MERGE_BACKLOG = 8;
 /** For this long after a search had to wait for indexing, writers wait instead once this share of a flush is due. */
 const WHILE_SEARCHED = { ms: 10_000, backlog: 1 / 16 };
+/** Writes are a trickle while each search finds less than this share of a flush to index. */
+const TRICKLE_SHARE = 1 / 128;
 const RETRY_MS = { first: 250, longest: 30_000 };
 
 type Chore = "flush" | "small merge" | "large merge";
@@ -22,6 +24,8 @@ export class Upkeep {
   readonly #merging = new Set<Segment>();
   readonly #idleTimer: NodeJS.Timeout;
   #searchedUntil = 0;
+  /** Whether searches were coming when the last write did. */
+  #isSearched = false;
   #isIdle = false;
   #hasUnsavedMerge = false;
   #isClosed = false;
@@ -67,7 +71,7 @@ export class Upkeep {
     }
     // Every segment costs each search a lookup, so a collection at rest is merged further than a busy one.
     const width = this.#isIdle && logBytes === 0 ? 2 : mergeFactor;
-    this.#beginMerge("small merge", width, flushBytes / 2);
+    this.#beginMerge("small merge", this.#isTrickling() ? 2 : width, flushBytes / 2);
     if (!this.#awaitsMoreSegments()) this.#beginMerge("large merge", width, maxSegmentBytes);
   }
 
@@ -77,6 +81,7 @@ export class Upkeep {
     const isFull = () => this.files.logBytes >= flushBytes * MAX_LOG_BACKLOG;
     if (isFull()) await this.#running.get("flush");
     if (isFull()) await this.flush();
+    this.#isSearched = performance.now() < this.#searchedUntil;
     if (this.#isSearched && this.index.backlogBytes > flushBytes * WHILE_SEARCHED.backlog) await this.index.refresh();
     const mergeable = this.index.snapshot.views.filter((view) => liveBytes(view) < maxSegmentBytes / mergeFactor);
     if (mergeable.length > mergeFactor * MAX_MERGE_BACKLOG) await this.#running.get("large merge");
@@ -110,8 +115,10 @@ export class Upkeep {
     await this.#commits.run(async () => {});
   }
 
-  get #isSearched(): boolean {
-    return performance.now() < this.#searchedUntil;
+  /** Small writes between searches cost less to merge at once than the searches would spend on their segments. */
+  #isTrickling(): boolean {
+    const newest = this.index.snapshot.views.at(-1);
+    return this.#isSearched && newest !== undefined && liveBytes(newest) < this.tuning.flushBytes * TRICKLE_SHARE;
   }
 
   /** A load that nobody searches gathers enough for a segment of full size, and so merges each document only once. */
