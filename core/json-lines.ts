@@ -43,13 +43,13 @@ export function onOneLine(json: string): string {
 
 /** Regroups a stream of bytes so that no piece ends inside a line. */
 export async function* wholeLines(pieces: AsyncIterable<Uint8Array>): AsyncGenerator<Buffer> {
-  let unfinished: Uint8Array[] = [];
+  const unfinished: Uint8Array[] = [];
   for await (const piece of pieces) {
     const end = piece.lastIndexOf(NEWLINE) + 1;
-    if (end > 0) {
-      yield Buffer.concat([...unfinished, piece.subarray(0, end)]);
-      unfinished = [];
-    }
+    // Only the line that was cut in two is copied.
+    const start = end > 0 && unfinished.length > 0 ? piece.indexOf(NEWLINE) + 1 : 0;
+    if (start > 0) yield Buffer.concat([...unfinished.splice(0), piece.subarray(0, start)]);
+    if (start < end) yield asBuffer(piece).subarray(start, end);
     if (end < piece.length) unfinished.push(piece.subarray(end));
   }
   if (unfinished.length > 0) yield Buffer.concat(unfinished);

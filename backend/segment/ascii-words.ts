@@ -20,12 +20,7 @@ const LONGEST_PACKED = 10;
 /** An entry holds a packed word and its term id, and is padded so that it lies in one cache line. */
 const ENTRY_SHIFT = 2;
 const ENTRY_BITS = { least: 6, most: 16 };
-const PADDING = 3;
 const FACTORS = Int32Array.of(randomInt(2 ** 32) | 1, randomInt(2 ** 32) | 1);
-
-/** For each word that is waiting to be looked up: its two packed halves, its start and its end. */
-const WORD_SIZE = 4;
-const batch = new Int32Array(128 * WORD_SIZE);
 
 /**
  * The standard analyzer for the ASCII in a JSON string, read straight from its bytes. Most words are short and have
@@ -34,7 +29,6 @@ const batch = new Int32Array(128 * WORD_SIZE);
 export class AsciiWords {
   /** The tokens added so far. */
   count = 0;
-  #batchLength = 0;
   #entryBits = ENTRY_BITS.least;
   #entries = scratchInts(1 << (ENTRY_BITS.least + ENTRY_SHIFT));
 
@@ -45,22 +39,8 @@ export class AsciiWords {
    * `end` is no letter, digit or backslash.
    */
   add(bytes: Buffer, start: number, end: number): number {
-    for (let at = start; ; ) {
-      at = this.#split(bytes, at, end);
-      const isFull = this.#batchLength === batch.length;
-      this.#touchEntries();
-      this.#addBatch(bytes);
-      if (!isFull) return at;
-    }
-  }
-
-  /** Fills the batch, and returns where it stopped. */
-  #split(bytes: Buffer, start: number, end: number): number {
     const codes = CODES;
-    const words = batch;
-    let length = 0;
-    let at = start;
-    while (at < end && length < words.length) {
+    for (let at = start; at < end; ) {
       const wordStart = at;
       let low = 0;
       let high = 0;
@@ -69,62 +49,35 @@ export class AsciiWords {
         low = (low << CODE_BITS) | code;
       }
       const next = bytes[at];
-      if (next >= FIRST_BEYOND_ASCII || (next === BACKSLASH && bytes[at + 1] === LETTER_U)) {
-        at = wordStart;
-        break;
-      }
+      if (next >= FIRST_BEYOND_ASCII || (next === BACKSLASH && bytes[at + 1] === LETTER_U)) return wordStart;
       if (at > wordStart) {
-        words[length++] = low;
-        words[length++] = high;
-        words[length++] = wordStart;
-        words[length++] = at;
+        this.inverter.add(this.#termIdOf(bytes, wordStart, at, low, high));
+        this.count++;
       }
       // Every other escape stands for a character that separates words.
       at += next === BACKSLASH ? 2 : 1;
     }
-    this.#batchLength = length;
-    return Math.min(at, end);
+    return end;
   }
 
-  /** Waiting for memory is most of a look's cost, and in a loop without branches the processor overlaps the waits. */
-  #touchEntries(): void {
+  #termIdOf(bytes: Buffer, start: number, end: number, low: number, high: number): number {
     const entries = this.#entries;
-    const words = batch;
-    let sum = 0;
-    for (let word = 0; word < this.#batchLength; word += WORD_SIZE)
-      sum ^= entries[this.#entryOf(words[word], words[word + 1])];
-    // Unless the result is kept, the compiler drops the loads.
-    entries[PADDING] = sum;
+    const entry =
+      ((Math.imul(low, FACTORS[0]) + Math.imul(high, FACTORS[1])) >>> (32 - this.#entryBits)) << ENTRY_SHIFT;
+    const isPacked = end - start <= LONGEST_PACKED;
+    if (isPacked && entries[entry] === low && entries[entry + 1] === high) return entries[entry + 2];
+    const termId = this.inverter.terms.numberOfBytes(bytes, start, end, FOLDED);
+    if (!isPacked) return termId;
+    entries[entry] = low;
+    entries[entry + 1] = high;
+    entries[entry + 2] = termId;
+    if (termId > 1 << (this.#entryBits - 2) && this.#entryBits < ENTRY_BITS.most) this.#grow();
+    return termId;
   }
 
-  #addBatch(bytes: Buffer): void {
-    const words = batch;
-    for (let word = 0; word < this.#batchLength; word += WORD_SIZE) {
-      const entries = this.#entries;
-      const entry = this.#entryOf(words[word], words[word + 1]);
-      const isPacked = words[word + 3] - words[word + 2] <= LONGEST_PACKED;
-      const isKnown = isPacked && entries[entry] === words[word] && entries[entry + 1] === words[word + 1];
-      const termId = isKnown
-        ? entries[entry + 2]
-        : this.inverter.terms.numberOfBytes(bytes, words[word + 2], words[word + 3], FOLDED);
-      if (isPacked && !isKnown) this.#remember(entry, words[word], words[word + 1], termId);
-      this.inverter.add(termId);
-    }
-    this.count += this.#batchLength / WORD_SIZE;
-  }
-
-  #entryOf(low: number, high: number): number {
-    return ((Math.imul(low, FACTORS[0]) + Math.imul(high, FACTORS[1])) >>> (32 - this.#entryBits)) << ENTRY_SHIFT;
-  }
-
-  #remember(entry: number, low: number, high: number, termId: number): void {
-    this.#entries[entry] = low;
-    this.#entries[entry + 1] = high;
-    this.#entries[entry + 2] = termId;
-    if (termId > 1 << (this.#entryBits - 2) && this.#entryBits < ENTRY_BITS.most) {
-      this.#entryBits += 2;
-      this.#entries = scratchInts(1 << (this.#entryBits + ENTRY_SHIFT));
-    }
+  #grow(): void {
+    this.#entryBits += 2;
+    this.#entries = scratchInts(1 << (this.#entryBits + ENTRY_SHIFT));
   }
 }
 

@@ -1,6 +1,7 @@
 import { type CatalogEntry, generationOf } from "../../core/catalog.ts";
 import { ParsedDocument } from "../../core/document.ts";
 import { ConcordError } from "../../core/errors.ts";
+import { compareIds } from "../../core/ids.ts";
 import { splitLines } from "../../core/json-lines.ts";
 import { splitObject } from "../../core/json-text.ts";
 import { LIMITS } from "../../core/limits.ts";
@@ -52,6 +53,8 @@ export class CollectionStore {
   readonly #queue: QueuedWrite[] = [];
   #committing: Promise<void> | undefined;
   #isClosed = false;
+  /** No id that was ever written is higher, so ids that arrive in order are new at one glance. */
+  #highestId = "0";
 
   private constructor(
     private readonly id: string,
@@ -73,6 +76,8 @@ export class CollectionStore {
       context.cache,
     );
     const store = new CollectionStore(entry.id, schema, views, files, context);
+    for (const { segment } of views) store.#raiseHighestId(segment.metadata.ids.highest);
+    for (const id of logged.keys()) store.#raiseHighestId(id);
     if (logged.size > 0) store.#index.apply(logged);
     return store;
   }
@@ -143,6 +148,12 @@ export class CollectionStore {
     if (this.#isClosed) throw new ConcordError("ABORTED", "the collection has been closed");
   }
 
+  #raiseHighestId(id: string): boolean {
+    const isHigher = compareIds(id, this.#highestId) > 0;
+    if (isHigher) this.#highestId = id;
+    return isHigher;
+  }
+
   async #commitQueued(): Promise<void> {
     while (this.#queue.length > 0) {
       const room = await this.upkeep.makeRoom().then(
@@ -198,8 +209,9 @@ export class CollectionStore {
     for (const id of ids) {
       if (mergedBytes > MERGED_BYTES) break;
       const place = handled++;
-      const pending = changes.get(id) ?? this.#index.pendingChange(id);
-      const exists = pending ? pending.document !== null : this.#index.snapshot.has(id);
+      const isNew = this.#raiseHighestId(id);
+      const pending = isNew ? undefined : (changes.get(id) ?? this.#index.pendingChange(id));
+      const exists = pending ? pending.document !== null : !isNew && this.#index.snapshot.has(id);
       let document: Buffer | null = action === "delete" ? null : lines.next().value.bytes;
       if (!exists && (action === "patch" || action === "delete")) continue;
       const old = exists && needsOld ? (pending?.document ?? this.#index.document(id)) : undefined;

@@ -1,4 +1,3 @@
-import { compareIds } from "../../core/ids.ts";
 import type { Schema } from "../../core/schema.ts";
 import { Deletions } from "../segment/deletions.ts";
 import type { Segment } from "../segment/segment.ts";
@@ -60,7 +59,6 @@ export class Snapshot {
   /** Tells apart snapshots with one version, whose segments differ after a merge. */
   readonly serial = ++snapshotsMade;
   #users = 1;
-  #highestId: string | undefined;
   #largestFirst: readonly SegmentView[] | undefined;
 
   constructor(
@@ -90,13 +88,7 @@ export class Snapshot {
   }
 
   has(id: string): boolean {
-    // Ids that arrive in order are new at one glance, however many segments there are.
-    this.#highestId ??=
-      this.views
-        .map(({ segment }) => segment.metadata.ids.highest)
-        .sort(compareIds)
-        .at(-1) ?? id;
-    return compareIds(id, this.#highestId) <= 0 && this.views.some((view) => view.find(id) >= 0);
+    return this.views.some((view) => view.find(id) >= 0);
   }
 
   document(id: string): string | undefined {
