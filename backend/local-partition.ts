@@ -1,8 +1,9 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { type Catalog, type CatalogEntry, type CollectionRef, type Generation, generationOf } from "../core/catalog.ts";
+import { type Catalog, type CatalogEntry, type CollectionRef, generationOf } from "../core/catalog.ts";
 import type { Deadline } from "../core/deadline.ts";
 import { ConcordError } from "../core/errors.ts";
 import type {
+  ChangesPage,
+  ChangesRequest,
   Lease,
   PartitionReport,
   PinRequest,
@@ -15,14 +16,17 @@ import { Schema } from "../core/schema.ts";
 import { TaskQueue } from "../core/task-queue.ts";
 import type { Identity } from "../proto/backend-service.ts";
 import type { Member } from "../proto/partition-server.ts";
+import { LayoutFence } from "./layout-fence.ts";
 import { collectionOfFile, openRecord, type PartitionRecord, saveRecord } from "./partition-record.ts";
+import { pendingOf, ReindexSwitch } from "./reindex-switch.ts";
 import { SnapshotLease } from "./search/snapshot-lease.ts";
 import { SegmentCache } from "./segment/segment-cache.ts";
 import { INLINE_JOBS, type JobRunner } from "./segment/segment-jobs.ts";
 import type { Directory } from "./storage/directory.ts";
 import { CollectionFiles } from "./store/collection-files.ts";
 import { CollectionStore, type StoreContext } from "./store/collection-store.ts";
-import { Rebuild } from "./store/rebuild.ts";
+import { KeptSnapshots } from "./store/kept-snapshots.ts";
+import type { Snapshot } from "./store/snapshot.ts";
 import { WriteOrder } from "./store/write-order.ts";
 import { DEFAULT_TUNING, type Tuning } from "./tuning.ts";
 
@@ -36,17 +40,14 @@ export interface PartitionOptions {
   readonly report?: (error: unknown) => void;
 }
 
-/** How long a caller that waits for a reindex goes without news. */
-const REBUILD_REPORT_MS = 250;
-
 /** One partition of every collection, in this process. */
 export class LocalPartition implements Member {
-  /** These three are by generation. */
+  /** By generation. */
   readonly #stores = new Map<string, CollectionStore>();
-  readonly #rebuilds = new Map<string, Rebuild>();
-  readonly #awaitedAt = new Map<string, number>();
-  /** The ids of the collections that are switching to a new generation. Their writes wait. */
-  readonly #switching = new Set<string>();
+  /** By collection id: all that is left once a repartition has taken the documents away. */
+  readonly #keptAfterRetiring = new Map<string, KeptSnapshots>();
+  readonly #reindexes: ReindexSwitch;
+  readonly #fence = new LayoutFence();
   readonly #recordChanges = new TaskQueue();
   readonly #writeOrder = new WriteOrder();
   #record: PartitionRecord;
@@ -57,6 +58,7 @@ export class LocalPartition implements Member {
     private readonly context: StoreContext,
   ) {
     this.#record = record;
+    this.#reindexes = new ReindexSwitch(context);
   }
 
   static async open(options: PartitionOptions): Promise<LocalPartition> {
@@ -69,7 +71,7 @@ export class LocalPartition implements Member {
       for (const entry of record.catalog.collections) {
         partition.#stores.set(generationOf(entry), await CollectionStore.open(entry, context));
       }
-      partition.#notePending();
+      partition.#followCatalog();
       await partition.#dropUnlisted();
     } catch (error) {
       await partition.close();
@@ -94,52 +96,57 @@ export class LocalPartition implements Member {
   }
 
   pin(request: PinRequest): Lease {
-    // An export or a cursor that returns to its kept snapshot outlives a change of synonyms.
-    const isReturning = request.keepMs > 0 && request.version !== "";
-    return new SnapshotLease(() => this.#store(request.collection, isReturning).pin(request), this.context.cache);
+    return new SnapshotLease(() => this.#snapshot(request), this.context.cache);
   }
 
   async ticket(): Promise<string> {
+    this.#fence.checkOwned();
     return this.#writeOrder.issue();
   }
 
   async write(request: WriteRequest, deadline: Deadline): Promise<WriteReply> {
-    while (this.#switching.has(request.collection.id)) await this.#recordChanges.run(() => this.#undoFailedSwitch());
+    if (this.#fence.isFrozen) await this.#fence.hold();
+    while (this.#reindexes.switching.has(request.collection.id)) {
+      await this.#recordChanges.run(() => this.#undoFailedSwitch());
+    }
     deadline.throwIfOver();
+    this.#fence.checkWritable();
     const store = this.#store(request.collection);
     this.#writeOrder.admit(request.ticket, request.ids);
     return store.write(request);
   }
 
+  async changes({ collection, token }: ChangesRequest, deadline: Deadline): Promise<ChangesPage> {
+    deadline.throwIfOver();
+    return this.#store(collection).feeds.read(token);
+  }
+
   async rebuild({ collection, isWaiting }: RebuildRequest, deadline: Deadline): Promise<RebuildReport> {
     deadline.throwIfOver();
-    const pendingEntry = () => {
-      const { pending, ...entry } = this.#entry(collection);
-      if (!pending) throw new ConcordError("ABORTED", "the collection is not being reindexed");
-      return { entry, pending };
-    };
-    const { generation } = pendingEntry().pending;
-    let rebuild = this.#rebuilds.get(generation);
+    const { generation } = pendingOf(this.#entry(collection));
+    const store = this.#store(collection);
     if (isWaiting) {
-      this.#awaitedAt.set(generation, performance.now());
-      rebuild ??= await this.#recordChanges.run(async () =>
-        this.#startRebuild(pendingEntry().entry, pendingEntry().pending),
-      );
-      await Promise.race([rebuild.ended, sleep(REBUILD_REPORT_MS, undefined, { ref: false })]);
-      const { failure } = rebuild;
+      const rebuild =
+        this.#reindexes.noteWaiting(generation) ??
+        (await this.#recordChanges.run(async () => {
+          const entry = this.#entry(collection);
+          return this.#reindexes.start(store, entry, pendingOf(entry));
+        }));
+      const failure = await this.#reindexes.watch(rebuild);
       if (failure) {
         await this.#recordChanges.run(() => this.#dropUnlisted());
         throw failure;
       }
     }
-    const { copied = 0, total = this.#store(collection).indexedCount, isCopied = false } = rebuild ?? {};
-    return { copied, total, isReady: isCopied, idleMs: performance.now() - (this.#awaitedAt.get(generation) ?? 0) };
+    return this.#reindexes.report(store, generation);
   }
 
   async status(): Promise<PartitionReport> {
     const { revision, collections } = await this.catalog();
     const reports = await Promise.all(collections.map((entry) => this.#store(entry).report()));
-    return { catalogRevision: revision, collections: reports };
+    const kept = [...this.#keptAfterRetiring.values()].map(({ size }) => size);
+    const keptSnapshots = [...this.#stores.values()].map(({ keptCount }) => keptCount).concat(kept);
+    return { catalogRevision: revision, collections: reports, keptSnapshots: keptSnapshots.reduce((a, b) => a + b, 0) };
   }
 
   async catalog(): Promise<Catalog> {
@@ -158,9 +165,11 @@ export class LocalPartition implements Member {
         const generation = generationOf(entry);
         if (this.#stores.has(generation)) continue;
         const previous = this.#record.catalog.collections.find(({ id }) => id === entry.id);
-        if (previous)
-          rebuilt.set(entry, await this.#finishRebuild(previous, { generation, definition: entry.definition }));
-        else {
+        if (previous) {
+          await this.#dropUnlisted();
+          const next = { generation, definition: entry.definition };
+          rebuilt.set(entry, await this.#reindexes.finish(this.#store(previous), previous, next));
+        } else {
           await CollectionFiles.create(this.context.directory, generation);
           this.#stores.set(generation, await CollectionStore.open(entry, this.context));
         }
@@ -169,9 +178,17 @@ export class LocalPartition implements Member {
         for (const [entry, store] of rebuilt) {
           store.succeed(this.#store(entry, true));
           this.#stores.set(generationOf(entry), store);
-          this.#rebuilds.delete(generationOf(entry));
+          this.#reindexes.handOver(generationOf(entry));
+        }
+        if (catalog.departure?.phase !== "retired") return;
+        for (const entry of this.#record.catalog.collections) {
+          this.#keptAfterRetiring.set(entry.id, this.#store(entry).handOverKept());
         }
       });
+      // Whoever fences off writes must next see the effects of all those that were let in.
+      if (this.#fence.isFrozen || catalog.arrival?.isComplete === false) {
+        await Promise.all([...this.#stores.values()].map((store) => store.drain()));
+      }
       await this.#dropUnlisted();
     });
   }
@@ -189,9 +206,10 @@ export class LocalPartition implements Member {
   close(): Promise<void> {
     this.#isClosed = true;
     // A switch may be waiting for one of these.
-    const abandoning = [...this.#rebuilds].flatMap(([, rebuild]) => (rebuild.isCopied ? [] : rebuild.abandon()));
+    const abandoning = this.#reindexes.abandon("copying");
     return this.#recordChanges.run(async () => {
-      await Promise.all([...abandoning, ...[...this.#rebuilds.values()].map((rebuild) => rebuild.abandon())]);
+      await Promise.all([abandoning, this.#reindexes.abandon("all")]);
+      for (const kept of this.#keptAfterRetiring.values()) kept.close();
       const closing = [...this.#stores.values()].map((store) => store.close());
       await Promise.all([...closing, this.context.jobs.close()]);
     });
@@ -199,6 +217,18 @@ export class LocalPartition implements Member {
 
   #checkOpen(): void {
     if (this.#isClosed) throw new ConcordError("UNAVAILABLE", "the backend is shutting down");
+  }
+
+  #snapshot(request: PinRequest): Promise<Snapshot> {
+    const { collection, version, keepMs } = request;
+    // An export or a cursor that returns to its kept snapshot outlives a change of synonyms, and a repartition.
+    const isReturning = keepMs > 0 && version !== "";
+    if (!isReturning) this.#fence.checkOwned();
+    else if (this.#record.catalog.departure?.phase === "retired") {
+      const kept = this.#keptAfterRetiring.get(collection.id) ?? new KeptSnapshots();
+      return Promise.resolve(kept.pin(version, keepMs));
+    }
+    return this.#store(collection, isReturning).pin(request);
   }
 
   #store(collection: CollectionRef, takesAnyRevision = false): CollectionStore {
@@ -212,25 +242,10 @@ export class LocalPartition implements Member {
     throw new ConcordError("ABORTED", "the partition has another definition of the collection");
   }
 
-  #startRebuild(entry: CatalogEntry, next: Generation): Rebuild {
-    const rebuild = this.#rebuilds.get(next.generation) ?? new Rebuild(this.#store(entry), entry, next, this.context);
-    this.#rebuilds.set(next.generation, rebuild);
-    return rebuild;
-  }
-
-  /** The old store is the truth until the record is saved, so after a restart or a failure this copies it anew. */
-  async #finishRebuild(entry: CatalogEntry, next: Generation): Promise<CollectionStore> {
-    await this.#dropUnlisted();
-    const rebuild = this.#startRebuild(entry, next);
-    await rebuild.ended;
-    this.#switching.add(entry.id);
-    return rebuild.finish();
-  }
-
   /** A save that failed may have reached the disk. Before an old store takes writes again, the record must name it. */
   async #undoFailedSwitch(): Promise<void> {
     this.#checkOpen();
-    if (this.#switching.size > 0) await this.#save(this.#record);
+    if (this.#reindexes.switching.size > 0) await this.#save(this.#record);
   }
 
   /** `onSaved` runs in the same turn as the record takes effect. */
@@ -238,29 +253,24 @@ export class LocalPartition implements Member {
     await saveRecord(this.context.directory, record);
     onSaved?.();
     this.#record = record;
-    this.#switching.clear();
-    this.#notePending();
+    this.#followCatalog();
   }
 
-  #notePending(): void {
-    const awaitedAt = new Map(this.#awaitedAt);
-    this.#awaitedAt.clear();
-    for (const entry of this.#record.catalog.collections) {
+  #followCatalog(): void {
+    const { catalog } = this.#record;
+    this.#reindexes.follow(catalog);
+    this.#fence.follow(catalog);
+    for (const entry of catalog.collections) {
       const { pending } = entry;
       (this.#stores.get(generationOf(entry)) as CollectionStore).pendingSchema =
         pending && new Schema(pending.definition);
-      if (pending) this.#awaitedAt.set(pending.generation, awaitedAt.get(pending.generation) ?? performance.now());
     }
   }
 
   async #dropUnlisted(): Promise<void> {
     // Until a failed switch is undone, the record on disk may name the files of either generation.
-    if ([...this.#rebuilds.values()].some(({ failure }) => failure)) await this.#undoFailedSwitch();
-    const listed = new Set(this.#record.catalog.collections.map(generationOf));
-    for (const [generation, rebuild] of this.#rebuilds) {
-      if (this.#awaitedAt.has(generation) && !rebuild.failure) listed.add(generation);
-      else await rebuild.abandon().then(() => this.#rebuilds.delete(generation));
-    }
+    if (this.#reindexes.hasFailures) await this.#undoFailedSwitch();
+    const listed = new Set([...this.#record.catalog.collections.map(generationOf), ...(await this.#reindexes.prune())]);
     for (const [id, store] of this.#stores) {
       if (listed.has(id)) continue;
       this.#stores.delete(id);

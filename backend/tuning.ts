@@ -14,6 +14,10 @@ export interface Tuning {
   readonly vectorBytes: number;
   /** After this long without a write, a collection is flushed and merged into fewer segments. */
   readonly idleMs: number;
+  /** About the size of one page of a change feed. */
+  readonly feedPageBytes: number;
+  /** A feed is given up once this many changed ids wait for its reader. */
+  readonly feedIds: number;
 }
 
 export const DEFAULT_TUNING: Tuning = {
@@ -23,4 +27,6 @@ export const DEFAULT_TUNING: Tuning = {
   cacheBytes: 128 * MIB,
   vectorBytes: 1024 * MIB,
   idleMs: 2000,
+  feedPageBytes: 1024 * 1024,
+  feedIds: 250_000,
 };

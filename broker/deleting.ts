@@ -6,11 +6,12 @@ import { DEFAULTS } from "../core/limits.ts";
 import type { Layout } from "../core/partition.ts";
 import type { Query } from "../core/query.ts";
 import { UNSCORED } from "../core/reads.ts";
+import { allEnded } from "../core/task-queue.ts";
 import type { Collection } from "./collections.ts";
 import { keepSnapshots, withPinned } from "./pinned-partitions.ts";
 import { simplify } from "./planner/strategies/simplify-tree.ts";
 import { contextOf, queryOf } from "./query/request-query.ts";
-import { allEnded, partitionFor, sendWrite } from "./writing.ts";
+import { partitionFor, sendWrite } from "./writing.ts";
 
 const HINT = 'to delete everything, give "*"';
 

@@ -9,10 +9,11 @@ import { checkId } from "../core/ids.ts";
 import { joinLines, onOneLine, splitLines, trim } from "../core/json-lines.ts";
 import { DEFAULTS, LIMITS } from "../core/limits.ts";
 import type { Layout, WriteReply, WriteRequest } from "../core/partition.ts";
+import { allEnded } from "../core/task-queue.ts";
 import type { Collection } from "./collections.ts";
 import { keepSnapshots, type PinOptions, withPinned } from "./pinned-partitions.ts";
 import type { Reindexing } from "./reindexing.ts";
-import { allEnded, partitionFor, sendWrite } from "./writing.ts";
+import { partitionFor, sendWrite } from "./writing.ts";
 
 /** A large batch is checked in slices of this size, with searches in between. */
 const SLICE_BYTES = 256 * 1024;

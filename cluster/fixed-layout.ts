@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Client } from "@grpc/grpc-js";
 import { Deadline } from "../core/deadline.ts";
 import { ConcordError, hasCode, invalid } from "../core/errors.ts";
+import type { LayoutDescription } from "../core/layouts.ts";
 import type { Layout } from "../core/partition.ts";
 import { BACKEND_METHODS } from "../proto/backend-service.ts";
 import { connect } from "../proto/channels.ts";
@@ -40,6 +41,11 @@ export class FixedLayout implements Layout {
       throw error;
     }
     return layout;
+  }
+
+  get description(): LayoutDescription {
+    const backends = this.#candidates.map(([address]) => address);
+    return { id: this.#members[0], partitions: backends.length, backends };
   }
 
   address(partition: number): string {

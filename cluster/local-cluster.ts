@@ -36,6 +36,7 @@ export class LocalCluster {
           index,
         ),
       ),
+      description: { id: "", partitions: directories.length, backends: [] },
       address: () => "in process",
       placement: options.placement,
     };
@@ -99,6 +100,7 @@ function forwardingTo(current: () => Partition): Partition {
     ticket: (deadline) => current().ticket(deadline),
     write: (request, deadline) => current().write(request, deadline),
     rebuild: (request, deadline) => current().rebuild(request, deadline),
+    changes: (request, deadline) => current().changes(request, deadline),
     status: (deadline) => current().status(deadline),
     catalog: (deadline) => current().catalog(deadline),
     putCatalog: (catalog, commit, deadline) => current().putCatalog(catalog, commit, deadline),

@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import type { LayoutDescription } from "./layouts.ts";
 import type { CollectionDefinition } from "./schema.ts";
 
 /** Names a collection on every call, so that a partition with another idea of it never answers. */
@@ -33,10 +34,34 @@ export function newStoreId(): string {
   return randomBytes(8).toString("hex");
 }
 
+/** A repartition, in the catalog of the layout that it leaves. docs/repartitioning.md has the protocol. */
+export interface Departure {
+  readonly to: LayoutDescription;
+  /** Random. It names the one command that may go on with the repartition. */
+  readonly driver: string;
+  /** While `frozen`, writes wait. `moved` is the point of no return, and once `retired` the documents are gone. */
+  readonly phase: "copying" | "frozen" | "moved" | "retired";
+  /** While `frozen`: a broker that has waited this long may go back to `copying`. */
+  readonly patienceMs?: number;
+}
+
+/** A repartition, in the catalog of the layout that it fills. */
+export interface Arrival {
+  readonly from: LayoutDescription;
+  /** Until then, brokers may not use this layout. */
+  readonly isComplete: boolean;
+}
+
 /** All of a cluster's collections. A revision commits on partition 0 and is then copied to the rest. */
 export interface Catalog {
   readonly revision: number;
   readonly collections: readonly CatalogEntry[];
+  readonly departure?: Departure;
+  readonly arrival?: Arrival;
+}
+
+export function hasLeft({ departure }: Catalog): boolean {
+  return departure?.phase === "moved" || departure?.phase === "retired";
 }
 
 export const EMPTY_CATALOG: Catalog = { revision: 0, collections: [] };

@@ -25,12 +25,14 @@ export function compareIds(left: string, right: string): number {
   return compareText(left, right);
 }
 
-/**
- * CRC-32 of the UTF-8 bytes, then MurmurHash3's 32-bit finalizer. The finalizer is there because a CRC
- * is linear, so patterned ids would keep their pattern in its low bits.
- */
+/** CRC-32 of the UTF-8 bytes, scrambled. */
 export function hashId(id: string): number {
-  let hash = crc32(id);
+  return scramble(crc32(id));
+}
+
+/** MurmurHash3's 32-bit finalizer. A CRC is linear, so patterned input would keep its pattern in the low bits. */
+export function scramble(crc: number): number {
+  let hash = crc;
   hash = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
   hash = Math.imul(hash ^ (hash >>> 13), 0xc2b2ae35);
   return (hash ^ (hash >>> 16)) >>> 0;

@@ -1,7 +1,9 @@
 import type { Catalog, CollectionRef } from "./catalog.ts";
 import type { Deadline } from "./deadline.ts";
+import { hasCode } from "./errors.ts";
 import { type Partitioning, partitionOf } from "./ids.ts";
-import type { ReadName, ReadReply, ReadRequest } from "./reads.ts";
+import type { LayoutDescription } from "./layouts.ts";
+import type { ReadName, ReadReply, ReadRequest, ReadResult } from "./reads.ts";
 
 /**
  * One partition as the broker sees it, remote or in process. ABORTED from any call means that what the
@@ -16,6 +18,8 @@ export interface Partition {
   write(request: WriteRequest, deadline: Deadline): Promise<WriteReply>;
   /** Reports on the collection's pending reindex. INVALID_ARGUMENT names a document that does not fit it. */
   rebuild(request: RebuildRequest, deadline: Deadline): Promise<RebuildReport>;
+  /** A page of a feed of documents, for a `Mirror`. FAILED_PRECONDITION means that the feed is lost. */
+  changes(request: ChangesRequest, deadline: Deadline): Promise<ChangesPage>;
   status(deadline: Deadline): Promise<PartitionReport>;
   catalog(deadline: Deadline): Promise<Catalog>;
   /** With `commit`, ABORTED unless the catalog is the next revision. Without, any newer one is taken. */
@@ -25,6 +29,7 @@ export interface Partition {
 /** The partitions of a cluster, by number. */
 export interface Layout {
   readonly partitions: readonly Partition[];
+  readonly description: LayoutDescription;
   /** Where a partition runs, for errors and status. */
   address(partition: number): string;
   /** Puts documents elsewhere than their collection's partitioning would. Only a simulated cluster has it. */
@@ -55,6 +60,41 @@ export interface Lease {
   release(): void;
 }
 
+/** Runs `work` on the latest snapshot, and lets go of it however that ends. */
+export async function withLease<Result>(
+  partition: Pick<Partition, "pin">,
+  collection: CollectionRef,
+  work: (lease: Lease) => Promise<Result>,
+): Promise<Result> {
+  const lease = partition.pin({ collection, version: "", keepMs: 0 });
+  return work(lease).finally(() => lease.release());
+}
+
+export function readOnce<Name extends ReadName>(
+  partition: Pick<Partition, "pin">,
+  collection: CollectionRef,
+  name: Name,
+  request: ReadRequest<Name>,
+  deadline: Deadline,
+): Promise<ReadResult<Name>> {
+  return withLease(partition, collection, async (lease) => (await lease.read(name, request, deadline)).result);
+}
+
+/** Sends a write under a fresh ticket, and under another if it merely lost a race. */
+export async function writeInOrder(
+  partition: Pick<Partition, "ticket" | "write">,
+  request: Omit<WriteRequest, "ticket">,
+  deadline: Deadline,
+): Promise<WriteReply> {
+  for (;;) {
+    try {
+      return await partition.write({ ...request, ticket: await partition.ticket(deadline) }, deadline);
+    } catch (error) {
+      if (!hasCode(error, "OUT_OF_RANGE")) throw error;
+    }
+  }
+}
+
 export interface WriteRequest {
   readonly collection: CollectionRef;
   readonly ticket: string;
@@ -78,6 +118,23 @@ export interface WriteReply {
   readonly document: string;
 }
 
+export interface ChangesRequest {
+  readonly collection: CollectionRef;
+  /** "" opens a feed, whose first page is empty. Then each page's `token`, once. */
+  readonly token: string;
+}
+
+/** A feed gives every document, and then each one again whenever it changes. A page has their latest state. */
+export interface ChangesPage {
+  readonly token: string;
+  readonly ids: string[];
+  /** One line for each of `ids`. */
+  readonly jsonLines: Uint8Array;
+  readonly deleted: string[];
+  /** About how many documents are waiting. At 0, the pages so far hold every write that has been applied. */
+  readonly remaining: number;
+}
+
 export interface RebuildRequest {
   readonly collection: CollectionRef;
   /** Whether the caller will see the reindex through. The copy then starts, and the reply waits a little for it. */
@@ -96,6 +153,8 @@ export interface RebuildReport {
 export interface PartitionReport {
   readonly catalogRevision: number;
   readonly collections: readonly CollectionReport[];
+  /** Those that cursors and exports may come back to. */
+  readonly keptSnapshots: number;
 }
 
 export interface CollectionReport {

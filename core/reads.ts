@@ -14,6 +14,7 @@ export interface Reads {
   annotate: { request: AnnotateRequest; result: Annotated };
   matches: { request: MatchesRequest; result: Matches };
   scan: { request: ScanRequest; result: Scanned };
+  checksum: { request: ChecksumRequest; result: Checksum };
 }
 
 export type ReadName = keyof Reads;
@@ -224,4 +225,15 @@ export interface Scanned {
   readonly jsonLines: Uint8Array;
   /** "" after the last page. */
   readonly next: string;
+}
+
+export interface ChecksumRequest {
+  readonly partitionCount: number;
+}
+
+/** For each partition of a layout of `partitionCount`: the live documents that belong there. */
+export interface Checksum {
+  readonly documents: number[];
+  /** Of the documents' hashes, modulo 2^32. */
+  readonly sums: number[];
 }

@@ -11,3 +11,9 @@ export class TaskQueue {
     return result;
   }
 }
+
+/** A failure is reported only once the rest have ended, so that a retry does not race them. */
+export async function allEnded(tasks: readonly Promise<unknown>[]): Promise<void> {
+  await Promise.allSettled(tasks);
+  await Promise.all(tasks);
+}

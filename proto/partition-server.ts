@@ -1,7 +1,7 @@
 import type { Server, ServerDuplexStream } from "@grpc/grpc-js";
 import type { Deadline } from "../core/deadline.ts";
 import { ConcordError, invalid, toPlainError } from "../core/errors.ts";
-import type { Lease, Partition, PinRequest, RebuildRequest, WriteRequest } from "../core/partition.ts";
+import type { ChangesRequest, Lease, Partition, PinRequest, RebuildRequest, WriteRequest } from "../core/partition.ts";
 import type { ReadName, ReadRequest } from "../core/reads.ts";
 import {
   BACKEND_METHODS,
@@ -73,6 +73,7 @@ function serveExchange(partition: Partition, stream: ExchangeStream): void {
     if (call.ticket) return { ticket: await partition.ticket(deadline) };
     if (call.write) return { write: await partition.write(call.write as WriteRequest, deadline) };
     if (call.rebuild) return { rebuild: await partition.rebuild(call.rebuild as RebuildRequest, deadline) };
+    if (call.changes) return { changes: await partition.changes(call.changes as ChangesRequest, deadline) };
     if (call.catalog) return { catalog: JSON.stringify(await partition.catalog(deadline)) };
     if (call.status) {
       const report = await partition.status(deadline);

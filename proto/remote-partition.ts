@@ -3,6 +3,8 @@ import type { Catalog } from "../core/catalog.ts";
 import type { Deadline } from "../core/deadline.ts";
 import { fromPlainError } from "../core/errors.ts";
 import type {
+  ChangesPage,
+  ChangesRequest,
   Lease,
   Partition,
   PartitionReport,
@@ -70,6 +72,10 @@ export class RemotePartition implements Partition {
 
   async rebuild(rebuild: RebuildRequest, deadline: Deadline): Promise<RebuildReport> {
     return (await exchange(this.#stream("searches"), { rebuild }, deadline)).rebuild as RebuildReport;
+  }
+
+  async changes(changes: ChangesRequest, deadline: Deadline): Promise<ChangesPage> {
+    return (await exchange(this.#stream("writes"), { changes }, deadline)).changes as ChangesPage;
   }
 
   async status(deadline: Deadline): Promise<PartitionReport> {

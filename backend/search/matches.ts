@@ -1,7 +1,7 @@
 import { NO_SCORING } from "../../core/bm25.ts";
+import { digestOf } from "../../core/digest.ts";
 import type { Matches, MatchesRequest } from "../../core/reads.ts";
 import { BLOCK_DOCS, BLOCK_SHIFT } from "../segment/blocks.ts";
-import { digestOf } from "../store/changes.ts";
 import { snapshotIsGone } from "../store/kept-snapshots.ts";
 import type { Snapshot } from "../store/snapshot.ts";
 import { QueryBinder } from "./bind-query.ts";

@@ -5,6 +5,7 @@ import type { ReadName, ReadReply, ReadRequest, ReadResult } from "../../core/re
 import type { SegmentCache } from "../segment/segment-cache.ts";
 import type { Snapshot } from "../store/snapshot.ts";
 import { annotate } from "./annotate.ts";
+import { checksum } from "./checksum.ts";
 import { collect } from "./collect.ts";
 import { fetch, scan } from "./documents.ts";
 import { FacetTables } from "./facets/facet-tables.ts";
@@ -28,6 +29,7 @@ const READERS: { [Name in ReadName]: Reader<Name> } = {
   annotate,
   scan,
   matches,
+  checksum,
 };
 
 export class SnapshotLease implements Lease {

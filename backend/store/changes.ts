@@ -1,4 +1,3 @@
-import { hash } from "node:crypto";
 import { ByteReader, type ByteWriter } from "../storage/bytes.ts";
 
 export interface Change {
@@ -10,11 +9,6 @@ export interface Change {
 
 /** The latest change to each id. */
 export type Changes = Map<string, Change>;
-
-/** Tells whether a document is still the one that was read. */
-export function digestOf(document: string | Buffer): string {
-  return hash("sha256", document, "base64url").slice(0, 22);
-}
 
 /** About what `encodeChanges` writes. */
 export function encodedSize(changes: Changes): number {

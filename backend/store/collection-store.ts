@@ -1,4 +1,5 @@
 import { type CatalogEntry, generationOf } from "../../core/catalog.ts";
+import { digestOf } from "../../core/digest.ts";
 import { ParsedDocument } from "../../core/document.ts";
 import { ConcordError } from "../../core/errors.ts";
 import { compareIds } from "../../core/ids.ts";
@@ -11,7 +12,8 @@ import type { SegmentCache } from "../segment/segment-cache.ts";
 import type { JobRunner } from "../segment/segment-jobs.ts";
 import type { Directory } from "../storage/directory.ts";
 import type { Tuning } from "../tuning.ts";
-import { type Changes, digestOf } from "./changes.ts";
+import { ChangeFeeds } from "./change-feeds.ts";
+import type { Changes } from "./changes.ts";
 import { CollectionFiles } from "./collection-files.ts";
 import { KeptSnapshots, snapshotIsGone } from "./kept-snapshots.ts";
 import { LiveIndex } from "./live-index.ts";
@@ -43,6 +45,7 @@ const MERGED_BYTES = 2 * 1024 * 1024;
 /** One partition of one collection: durable writes in, snapshots out. */
 export class CollectionStore {
   readonly upkeep: Upkeep;
+  readonly feeds: ChangeFeeds;
   readonly #index: LiveIndex;
   /** The schema of the reindex under way, which changed documents must fit too. */
   pendingSchema: Schema | undefined;
@@ -65,6 +68,7 @@ export class CollectionStore {
   ) {
     this.#index = new LiveIndex(schema, views, cache, jobs, () => this.upkeep.start());
     this.upkeep = new Upkeep(this.#index, files, tuning, report);
+    this.feeds = new ChangeFeeds(this.#index, tuning);
   }
 
   static async open(entry: CatalogEntry, context: StoreContext): Promise<CollectionStore> {
@@ -108,8 +112,17 @@ export class CollectionStore {
 
   /** Takes over the kept snapshots of the store that it replaces, so that exports under way go on. */
   succeed(previous: CollectionStore): void {
-    this.#kept = previous.#kept;
-    previous.#ownsKept = false;
+    this.#kept = previous.handOverKept();
+  }
+
+  /** The kept snapshots then outlive the store. Their files stay readable even once they are removed. */
+  handOverKept(): KeptSnapshots {
+    this.#ownsKept = false;
+    return this.#kept;
+  }
+
+  get keptCount(): number {
+    return this.#kept.size;
   }
 
   /** A snapshot with every acknowledged write, or the kept one that was named. The caller releases it. */
@@ -138,6 +151,7 @@ export class CollectionStore {
     if (this.#isClosed) return;
     this.#isClosed = true;
     await this.#committing;
+    this.feeds.close();
     await this.upkeep.close();
     if (this.#ownsKept) this.#kept.close();
     await this.#index.close();
@@ -188,13 +202,18 @@ export class CollectionStore {
       }
     }
     try {
-      if (changes.size > 0) await this.files.append(changes, () => this.#index.apply(changes));
+      if (changes.size > 0) await this.files.append(changes, () => this.#apply(changes));
       if (changes.size > 0) await this.follower?.(changes.keys());
       for (const [write, reply] of staged) write.resolve(reply);
       this.upkeep.afterWrite();
     } catch (error) {
       for (const write of staged.keys()) write.reject(error);
     }
+  }
+
+  #apply(changes: Changes): void {
+    this.#index.apply(changes);
+    this.feeds.note(changes);
   }
 
   /** Adds one request's effects to those of the requests before it in its group. */

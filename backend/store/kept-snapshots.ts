@@ -7,6 +7,10 @@ export class KeptSnapshots {
   /** Least recently used first. */
   readonly #kept = new Map<string, { snapshot: Snapshot; timer: NodeJS.Timeout }>();
 
+  get size(): number {
+    return this.#kept.size;
+  }
+
   keep(snapshot: Snapshot, idleMs: number): void {
     snapshot.retain();
     this.#drop(snapshot.version);
@@ -18,6 +22,14 @@ export class KeptSnapshots {
 
   find(version: string): Snapshot | undefined {
     return this.#kept.get(version)?.snapshot;
+  }
+
+  /** A kept snapshot, which the caller releases. */
+  pin(version: string, idleMs: number): Snapshot {
+    const snapshot = this.find(version);
+    if (!snapshot) throw snapshotIsGone();
+    this.keep(snapshot, idleMs);
+    return snapshot.retain();
   }
 
   close(): void {
