@@ -6,8 +6,11 @@ export const DIMENSIONS = 384;
 export const PRECISION = 10_000;
 const TOPICS = 50;
 const CLUSTERS = 5000;
-/** Unrelated vectors get a cosine of about 0.16, those of a topic 0.4, and those of a cluster 0.65. */
-const WEIGHTS = { shared: 0.4, topic: 0.5, cluster: 0.5, own: 0.6 };
+/**
+ * Unrelated vectors get a cosine of about 0.16, those of a topic 0.4, and those of a cluster 0.5. Clusters must
+ * overlap: a gap after the nearest few would make both pruning and a graph's walk easier than on real data.
+ */
+const WEIGHTS = { shared: 0.4, topic: 0.5, cluster: 0.33, own: 0.7 };
 /** Variance falls with a direction's rank, as in an embedding's principal components. */
 const SPREADS = Float64Array.from({ length: DIMENSIONS }, (_, rank) => 1 / Math.sqrt(rank + 8));
 /** The largest power of two that divides the dimensions. */
