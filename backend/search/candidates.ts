@@ -2,7 +2,7 @@
  * A batch of documents, each with a bound on its score. Every step runs over the whole batch without a branch
  * on the data, so the processor overlaps the cache misses that a search mostly consists of.
  */
-import { countBitsInWord, hasBit, setBit } from "../segment/blocks.ts";
+import { BLOCK_SHIFT, countBitsInWord, hasBit, setBit } from "../segment/blocks.ts";
 import type { ImpactRun, Impacts } from "../segment/impacts.ts";
 import type { PostingList } from "../segment/posting-list.ts";
 import type { BoundedList } from "./bounded-lists.ts";
@@ -122,6 +122,18 @@ export class Candidates {
       bounds[at] -= Math.imul(counted - lowest, phrase.scale);
     }
     this.#keep(least);
+  }
+
+  /** Brings what scoring will read of a list into the processor's cache. One score at a time would wait for each. */
+  readAhead({ docs: listed, totals, blockStarts, bitmapRanks, isDense }: PostingList, lengths: Int32Array): void {
+    const { docs, count } = this;
+    let touched = 0;
+    for (let at = 0; at < count; at++) {
+      const doc = docs[at];
+      const near = Math.min(isDense ? bitmapRanks[doc >> 5] : blockStarts[doc >> BLOCK_SHIFT], listed.length - 1);
+      touched |= lengths[doc] | totals[near] | (isDense ? 0 : listed[near]);
+    }
+    this.touched = touched;
   }
 
   /** Drops the candidates whose bounds are below `least`. */

@@ -24,10 +24,12 @@ const FIRST_BATCH_SIZE = 48;
 const DOCS_PER_TRY = 32;
 /** With more lists than this, a document is looked up in the later ones only the first time that it is proposed. */
 const FEW_LISTS = 16;
+/** When this many hits are wanted, most of a batch that is left gets scored. */
+const MANY_HITS = 32;
 
 /** Offers `top` every match in one of the lists that could be among the best. Returns the documents tried. */
 export function* rankByScore(search: SegmentSearch, leaves: readonly ListedLeaf[], top: TopDocs): Steps<Set<number>> {
-  const ranker = new Ranker(search, yield* BoundedLists.of(leaves, search.meter), top);
+  const ranker = new Ranker(search, yield* BoundedLists.of(leaves, search.meter), leaves, top);
   yield* ranker.rank();
   return ranker.tried;
 }
@@ -50,6 +52,7 @@ class Ranker {
   constructor(
     private readonly search: SegmentSearch,
     private readonly bounds: BoundedLists,
+    private readonly leaves: readonly ListedLeaf[],
     private readonly top: TopDocs,
   ) {
     const { docCount } = search.view.segment;
@@ -158,6 +161,9 @@ class Ranker {
   *#tryBestFirst(): Steps<void> {
     const { view, matcher, meter, effort } = this.search;
     const { docs, bounds } = this.#candidates;
+    if (this.top.limit >= MANY_HITS) {
+      for (const { list, scoring } of this.leaves) if (scoring) this.#candidates.readAhead(list, scoring.lengths);
+    }
     const order = this.#candidates.sorted();
     for (let rank = order.length - 1; rank >= 0; rank--) {
       const at = order[rank] % BATCH_SIZE;

@@ -15,7 +15,7 @@ export class TopDocs {
 
   /** Only documents after `start` and before `bar` are taken, and of those with one key in `groups` only the best. */
   constructor(
-    private readonly limit: number,
+    readonly limit: number,
     private readonly order: DocOrder,
     readonly start: Place | undefined,
     public bar: Place | undefined,
