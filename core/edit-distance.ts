@@ -17,10 +17,10 @@ export class EditDistance {
     for (let column = 0; column <= Math.min(limit, this.#word.length); column++) this.#table[column] = column;
   }
 
-  /** The distance to a text, or to a part of it. Anything above the limit means just that. */
-  to(text: string, start = 0, end = text.length): number {
+  /** Anything above the limit means just that. */
+  to(text: string): number {
     let depth = 0;
-    for (let at = start, previous = -1; at < end; depth++) {
+    for (let at = 0, previous = -1; at < text.length; depth++) {
       const codePoint = text.codePointAt(at) as number;
       if (this.#fillRow(depth, codePoint, previous) > this.limit) return this.limit + 1;
       at += codePoint > 0xffff ? 2 : 1;

@@ -43,8 +43,10 @@ export function* termsWithinDistance(index: TermIndex, word: string, limit: numb
     const mayGain = limit - Math.max(0, length - other);
     for (let from = entries.starts[other], end = entries.starts[other + 1]; from < end; from += ENTRIES_PER_STEP) {
       const to = Math.min(end, from + ENTRIES_PER_STEP);
-      for (const ordinal of similarEntries(entries, from, to, sets, mayLose, mayGain, limit)) {
-        if (distance.to(terms.text, terms.offsets[ordinal], terms.offsets[ordinal + 1]) <= limit) found.push(ordinal);
+      const similar = similarEntries(entries, from, to, sets, mayLose, mayGain, limit);
+      const texts = terms.atEach(similar);
+      for (let at = 0; at < similar.length; at++) {
+        if (distance.to(texts[at]) <= limit) found.push(similar[at]);
         if (meter.isDue(1)) yield;
       }
       if (meter.isDue()) yield;

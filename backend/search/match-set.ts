@@ -52,8 +52,8 @@ export class MatchSet {
   /** Whole lists at a time, longest first: its bitmap is copied, and its length is known. */
   *#unite(lists: readonly PostingList[], { view: { segment, deletions }, meter }: SegmentSearch): Steps<void> {
     for (const list of lists.toSorted((left, right) => right.length - left.length)) {
-      if (!list.isDense) this.#addDocs(list);
-      else if (this.count > 0) this.#addBitmap(list.bitmap);
+      if (!list.isDense) this.count += addDocs(this.bits, list.docs);
+      else if (this.count > 0) this.count = addBitmap(this.bits, list.bitmap);
       else {
         this.bits.set(list.bitmap);
         this.count = list.length;
@@ -68,34 +68,34 @@ export class MatchSet {
     meter.work.blocksSkipped += blockCount - blocksRead;
   }
 
-  #addDocs({ docs }: PostingList): void {
-    const { bits } = this;
-    let added = 0;
-    for (let at = 0; at < docs.length; at++) {
-      const doc = docs[at];
-      const word = bits[doc >> 5];
-      added += (~word >> doc) & 1;
-      bits[doc >> 5] = word | (1 << doc);
-    }
-    this.count += added;
-  }
-
-  #addBitmap(bitmap: Int32Array): void {
-    const { bits } = this;
-    let count = 0;
-    for (let word = 0; word < bits.length; word++) {
-      const united = bits[word] | bitmap[word];
-      bits[word] = united;
-      count += countBitsInWord(united);
-    }
-    this.count = count;
-  }
-
   #remove(deleted: Int32Array): void {
     const { bits } = this;
     for (let word = 0; word < bits.length; word++) bits[word] &= ~deleted[word];
     this.count = countBits(bits);
   }
+}
+
+/** Returns how many of them are new. */
+function addDocs(bits: Int32Array, docs: Int32Array): number {
+  let added = 0;
+  for (let at = 0; at < docs.length; at++) {
+    const doc = docs[at];
+    const word = bits[doc >> 5];
+    added += (~word >> doc) & 1;
+    bits[doc >> 5] = word | (1 << doc);
+  }
+  return added;
+}
+
+/** Returns how many bits are then set. */
+function addBitmap(bits: Int32Array, bitmap: Int32Array): number {
+  let count = 0;
+  for (let word = 0; word < bits.length; word++) {
+    const united = bits[word] | bitmap[word];
+    bits[word] = united;
+    count += countBitsInWord(united);
+  }
+  return count;
 }
 
 function countBlocksWithAny(lists: readonly PostingList[], blockCount: number): number {
