@@ -26,6 +26,14 @@ test("a fuzzy word finds every word within its distance", async () => {
   }
 });
 
+test("a fuzzy word finds its neighbours on both sides of the longest length that is told apart", async () => {
+  const long = [251, 252, 253, 254, 255, 256, 257, 258, 259].map((id) => ({ id, body: "ab".repeat(130).slice(0, id) }));
+  const collection = await createCollection((await localCluster({ partitions: 1 })).broker, BODY_ONLY, long);
+  for (const { body } of long) {
+    await expectExact(collection, new Oracle(BODY_ONLY, long), { query: { fuzzy: body, distance: 2 }, count: true });
+  }
+});
+
 test("a pattern finds every word that fits it", async () => {
   const collection = await createCollection((await localCluster({ partitions: 2 })).broker, BODY_ONLY, documents);
   const piece = spelled("abc𐐨", 0, 2);
