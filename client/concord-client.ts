@@ -16,6 +16,7 @@ import { type Cancellation, Deadline } from "../core/deadline.ts";
 import { wholeLines } from "../core/json-lines.ts";
 import type { JsonObject } from "../core/json-text.ts";
 import type { CollectionDefinition } from "../core/schema.ts";
+import type { Credentials } from "../proto/credentials.ts";
 import { parseExact, stringifyExact } from "./exact-json.ts";
 import { DEFAULT_BROKER, RemoteBroker } from "./remote-broker.ts";
 
@@ -40,8 +41,8 @@ export class ConcordClient {
   /** The same operations, with documents as JSON text. */
   readonly json: RemoteBroker;
 
-  constructor(address = DEFAULT_BROKER) {
-    this.json = new RemoteBroker(address);
+  constructor(address = DEFAULT_BROKER, credentials?: Credentials) {
+    this.json = new RemoteBroker(address, credentials);
   }
 
   collection<Document extends object = JsonObject>(name: string): Collection<Document> {

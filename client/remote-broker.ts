@@ -26,6 +26,7 @@ import { validate } from "../core/validation.ts";
 import { BROKER_METHODS, type PlainSearchCall, type SearchReply, wire } from "../proto/broker-service.ts";
 import { CallingStream } from "../proto/calling-stream.ts";
 import { connect } from "../proto/channels.ts";
+import type { Credentials } from "../proto/credentials.ts";
 import { fromGrpcError } from "../proto/grpc-errors.ts";
 import { collectionFromWire, definitionToWire, statusFromWire } from "../proto/mapping/cluster.ts";
 import { deleteRequestToWire, searchRequestToWire, suggestRequestToWire } from "../proto/mapping/requests.ts";
@@ -50,8 +51,11 @@ export class RemoteBroker implements ConcordService {
   readonly #client: Client;
   #searches: CallingStream<SearchReply> | undefined;
 
-  constructor(readonly address = DEFAULT_BROKER) {
-    this.#client = connect(address);
+  constructor(
+    readonly address = DEFAULT_BROKER,
+    credentials?: Credentials,
+  ) {
+    this.#client = connect(address, credentials);
   }
 
   async search(collection: string, input: SearchRequest, cancellation?: Cancellation): Promise<SearchResponse<string>> {

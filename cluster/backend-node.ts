@@ -4,12 +4,14 @@ import { DiskDirectory } from "../backend/storage/disk-directory.ts";
 import { lockFolder } from "../backend/storage/folder-lock.ts";
 import { DEFAULT_TUNING, type Tuning } from "../backend/tuning.ts";
 import { ConcordError } from "../core/errors.ts";
+import { type Log, NO_LOG } from "../core/log.ts";
 import { type Address, listen } from "../proto/channels.ts";
+import { checkListening, type ServerSecurity } from "../proto/credentials.ts";
 import { createPartitionServer } from "../proto/partition-server.ts";
 import { collectGarbage } from "./runtime-tuning.ts";
 import { startInSteps } from "./start-in-steps.ts";
 
-export interface BackendOptions {
+export interface BackendOptions extends ServerSecurity {
   readonly data: string;
   readonly partition: number;
   readonly partitionCount: number;
@@ -17,6 +19,9 @@ export interface BackendOptions {
   readonly cacheBytes?: number;
   readonly vectorBytes?: number;
   readonly tuning?: Partial<Tuning>;
+  /** Callers must show one of them. With none, the backend listens only on loopback. */
+  readonly secrets?: readonly string[];
+  readonly log?: Log;
 }
 
 export interface RunningBackend {
@@ -26,7 +31,9 @@ export interface RunningBackend {
 
 /** Serves one partition from a folder. */
 export function startBackend(options: BackendOptions): Promise<RunningBackend> {
+  const { secrets = [], log = NO_LOG } = options;
   return startInSteps(async (onClose) => {
+    checkListening(options.listen.host, options, secrets.length > 0 ? undefined : "--secret-file or CONCORD_SECRET");
     const directory = await DiskDirectory.create(options.data);
     onClose(await lockFolder(directory.path));
     const partition = await LocalPartition.open({
@@ -39,12 +46,11 @@ export function startBackend(options: BackendOptions): Promise<RunningBackend> {
         ...options.tuning,
       },
       jobs: new WorkerJobs(collectGarbage),
-      report: (error) =>
-        console.error(`partition ${options.partition}: ${ConcordError.from(error).message}; will retry`),
+      report: (error) => log.error({ partition: options.partition }, `${ConcordError.from(error).message}; will retry`),
     });
     onClose(() => partition.close());
-    const server = createPartitionServer(partition);
+    const server = createPartitionServer(partition, secrets);
     onClose(() => server.forceShutdown());
-    return { address: await listen(server, options.listen) };
+    return { address: await listen(server, options.listen, options.certificate) };
   });
 }

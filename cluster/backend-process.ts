@@ -1,8 +1,9 @@
 /** The program of a backend that `serve` supervises. Its one argument is its options as JSON. */
 import { toPlainError } from "../core/errors.ts";
+import { logTo } from "../core/log.ts";
 import { startBackend } from "./backend-node.ts";
 import { tuneRuntimeForServing } from "./runtime-tuning.ts";
-import type { BackendReport } from "./supervised-backend.ts";
+import type { BackendMessage } from "./supervised-backend.ts";
 
 tuneRuntimeForServing();
 
@@ -13,12 +14,16 @@ if (!process.connected) process.exit();
 // Ctrl-C reaches the whole process group, but the broker has to stop first.
 process.on("SIGINT", () => {});
 
-function report(message: BackendReport): Promise<unknown> {
+function report(message: BackendMessage): Promise<unknown> {
   return new Promise((resolve) => process.send?.(message, resolve));
 }
 
 try {
-  const backend = await startBackend(JSON.parse(process.argv[2]));
+  const backend = await startBackend({
+    ...JSON.parse(process.argv[2]),
+    secrets: [process.env.CONCORD_SECRET],
+    log: logTo((...entry) => report({ entry })),
+  });
   const stopRequested = new Promise((resolve) => process.on("SIGTERM", resolve));
   await report({ address: backend.address });
   await stopRequested;

@@ -4,7 +4,9 @@ import { addHealth, addReflection } from "../broker/grpc/conventions.ts";
 import { createGrpcServer } from "../broker/grpc/grpc-server.ts";
 import { createHttpServer } from "../broker/http/http-server.ts";
 import { ConcordError } from "../core/errors.ts";
+import type { Log } from "../core/log.ts";
 import { formatAddress, listen } from "../proto/channels.ts";
+import type { Credentials } from "../proto/credentials.ts";
 import { FixedLayout } from "./fixed-layout.ts";
 import { startInSteps } from "./start-in-steps.ts";
 
@@ -15,7 +17,8 @@ export interface BrokerOptions {
   readonly httpPort: number;
   /** Names, besides `host`, localhost and IP addresses, by which HTTP clients may reach the broker. */
   readonly allowedHosts?: readonly string[];
-  readonly onWaiting?: (message: string) => void;
+  readonly backendCredentials?: Credentials;
+  readonly log?: Log;
 }
 
 export interface RunningBroker {
@@ -28,7 +31,10 @@ export interface RunningBroker {
 export function startBroker(options: BrokerOptions): Promise<RunningBroker> {
   const { host, grpcPort, httpPort, allowedHosts = [] } = options;
   return startInSteps(async (onClose) => {
-    const layout = await FixedLayout.connect(options.backends, options.onWaiting);
+    const layout = await FixedLayout.connect(options.backends, {
+      credentials: options.backendCredentials,
+      log: options.log,
+    });
     onClose(() => layout.close());
     const broker = new Broker(layout);
 

@@ -3,9 +3,11 @@ import type { Client } from "@grpc/grpc-js";
 import { Deadline } from "../core/deadline.ts";
 import { ConcordError, hasCode, invalid } from "../core/errors.ts";
 import type { LayoutDescription } from "../core/layouts.ts";
+import { type Log, NO_LOG } from "../core/log.ts";
 import type { Layout } from "../core/partition.ts";
 import { BACKEND_METHODS } from "../proto/backend-service.ts";
 import { connect } from "../proto/channels.ts";
+import type { Credentials } from "../proto/credentials.ts";
 import { callUnary } from "../proto/methods.ts";
 import { type CheckedConnection, type Lane, RemotePartition } from "../proto/remote-partition.ts";
 import { agreedMembers, checkMember, type Described } from "./membership.ts";
@@ -15,6 +17,11 @@ const RETRY_MS = 100;
 /** After this long, a broker for a cluster that already exists starts without the backends that are down. */
 const START_WITHOUT_MS = 3000;
 
+export interface ConnectOptions {
+  readonly credentials?: Credentials;
+  readonly log?: Log;
+}
+
 /** A cluster whose backends are at fixed addresses, listed in any order. */
 export class FixedLayout implements Layout {
   readonly partitions: readonly RemotePartition[];
@@ -23,19 +30,25 @@ export class FixedLayout implements Layout {
   readonly #candidates: string[][] = [];
   #members: readonly string[] = [];
 
-  private constructor(private readonly addresses: readonly string[]) {
+  private constructor(
+    private readonly addresses: readonly string[],
+    credentials?: Credentials,
+  ) {
     for (const address of new Set(addresses)) {
-      this.#clients.set(address, { searches: connect(address), writes: connect(address) });
+      this.#clients.set(address, { searches: connect(address, credentials), writes: connect(address, credentials) });
     }
     this.partitions = addresses.map((_, partition) => new RemotePartition((lane) => this.#reach(partition, lane)));
   }
 
   /** Waits for the backends, refuses a wrong list, and forms the cluster if they are all new. */
-  static async connect(addresses: readonly string[], onWaiting?: (message: string) => void): Promise<FixedLayout> {
+  static async connect(
+    addresses: readonly string[],
+    { credentials, log = NO_LOG }: ConnectOptions = {},
+  ): Promise<FixedLayout> {
     if (addresses.length === 0) throw invalid("the list of backends is empty");
-    const layout = new FixedLayout(addresses);
+    const layout = new FixedLayout(addresses, credentials);
     try {
-      await layout.#assemble(onWaiting);
+      await layout.#assemble(log);
     } catch (error) {
       layout.close();
       throw error;
@@ -57,7 +70,7 @@ export class FixedLayout implements Layout {
     for (const lanes of this.#clients.values()) for (const client of Object.values(lanes)) client.close();
   }
 
-  async #assemble(onWaiting?: (message: string) => void): Promise<void> {
+  async #assemble(log: Log): Promise<void> {
     const startedAt = performance.now();
     for (let reported = ""; ; await sleep(RETRY_MS)) {
       const answers = await Promise.allSettled(
@@ -65,10 +78,16 @@ export class FixedLayout implements Layout {
       );
       const backends = answers.flatMap((answer) => (answer.status === "fulfilled" ? answer.value : []));
       const silent = this.addresses.filter((_, at) => answers[at].status === "rejected");
+      const problems = answers.flatMap((answer, at) =>
+        answer.status === "rejected" ? { address: this.addresses[at], error: ConcordError.from(answer.reason) } : [],
+      );
+      const refused = problems.find(({ error }) => error.code === "UNAUTHENTICATED");
+      if (refused) throw new ConcordError("UNAUTHENTICATED", `${refused.address}: ${refused.error.message}`);
       this.#members = agreedMembers(backends, this.addresses.length);
       const mayStartWithout = this.#members.length > 0 && performance.now() - startedAt > START_WITHOUT_MS;
       if (silent.length === 0 || mayStartWithout) return this.#adopt(backends, silent);
-      if (reported !== silent.join(", ")) onWaiting?.(`waiting for ${silent.join(", ")}`);
+      if (reported !== silent.join(", "))
+        log.warn({ cause: problems[0].error.message }, `waiting for ${silent.join(", ")}`);
       reported = silent.join(", ");
     }
   }

@@ -1,17 +1,19 @@
+import { randomBytes } from "node:crypto";
 import { DEFAULTS } from "../core/limits.ts";
+import type { Log } from "../core/log.ts";
 import type { BrokerOptions, RunningBroker } from "./broker-node.ts";
 import { partitionFolders } from "./partition-folders.ts";
 import { SupervisedBackend } from "./supervised-backend.ts";
 
-export interface ServeOptions extends Omit<BrokerOptions, "backends" | "onWaiting"> {
+export interface ServeOptions extends Omit<BrokerOptions, "backends" | "backendCredentials"> {
   readonly data: string;
   /** Default: as many as `data` holds, or 3 for a new folder. */
   readonly partitions?: number;
   /** For each backend. */
   readonly cacheBytes?: number;
   readonly vectorBytes?: number;
-  /** Hears of backends that end and come back. */
-  log(message: string): void;
+  /** The backends' entries go here too. */
+  readonly log: Log;
 }
 
 export interface ServedCluster extends RunningBroker {
@@ -28,9 +30,11 @@ export async function serve({
   ...listening
 }: ServeOptions): Promise<ServedCluster> {
   const folders = await partitionFolders(data, partitions);
-  // Only this process talks to the backends, so they stay on loopback wherever the broker listens.
+  // Only this process talks to the backends, so they stay on loopback wherever the broker listens. Other users of
+  // the machine can reach that too, hence the secret.
+  const secret = randomBytes(32).toString("base64url");
   const shared = { partitionCount: folders.length, listen: { host: DEFAULTS.host, port: 0 }, cacheBytes, vectorBytes };
-  const backends = folders.map((data, partition) => new SupervisedBackend({ data, partition, ...shared }, log));
+  const backends = folders.map((data, partition) => new SupervisedBackend({ data, partition, ...shared }, secret, log));
 
   function killBackends(): void {
     for (const backend of backends) backend.kill();
@@ -50,7 +54,8 @@ export async function serve({
     const broker = await startBroker({
       ...listening,
       backends: backends.map(({ address }) => address),
-      onWaiting: log,
+      backendCredentials: { key: secret },
+      log,
     });
     const { grpcAddress, httpAddress } = broker;
     return { grpcAddress, httpAddress, backends, close: () => broker.close().finally(stopBackends) };

@@ -1,11 +1,13 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ConcordError, fromPlainError, type PlainError } from "../core/errors.ts";
+import type { Log, LogLevel } from "../core/log.ts";
 import { parseAddress } from "../proto/channels.ts";
 import type { BackendOptions } from "./backend-node.ts";
 import { BACKEND_ENVIRONMENT, NO_IDLE_SHRINKING } from "./runtime-tuning.ts";
 
 export type BackendReport = { address: string } | { error: PlainError };
+export type BackendMessage = BackendReport | { entry: [level: LogLevel, fields: object, message: string] };
 
 const PROGRAM = new URL("./backend-process.js", import.meta.url);
 const FIRST_BACKOFF_MS = 100;
@@ -23,7 +25,8 @@ export class SupervisedBackend {
 
   constructor(
     options: BackendOptions,
-    private readonly log: (message: string) => void,
+    private readonly secret: string,
+    private readonly log: Log,
   ) {
     this.#options = options;
   }
@@ -57,7 +60,7 @@ export class SupervisedBackend {
     for (;;) {
       const ending = await this.#ended;
       if (this.#stopping.signal.aborted) return;
-      this.log(`${this.#name} (pid ${this.pid}) ${ending}; restarting it`);
+      this.log.warn({}, `${this.#name} (pid ${this.pid}) ${ending}; restarting it`);
       await this.#restart();
     }
   }
@@ -68,10 +71,10 @@ export class SupervisedBackend {
     for (let backoffMs = FIRST_BACKOFF_MS; !signal.aborted; backoffMs = Math.min(backoffMs * 2, LONGEST_BACKOFF_MS)) {
       try {
         await this.#launch();
-        return this.log(`${this.#name} is back (pid ${this.pid})`);
+        return this.log.info({}, `${this.#name} is back (pid ${this.pid})`);
       } catch (error) {
         const { message } = ConcordError.from(error);
-        if (message !== lastMessage && !signal.aborted) this.log(`${message}; still trying`);
+        if (message !== lastMessage && !signal.aborted) this.log.error({}, `${message}; still trying`);
         lastMessage = message;
       }
       await sleep(backoffMs, undefined, { signal }).catch(() => {});
@@ -83,14 +86,21 @@ export class SupervisedBackend {
     const child = fork(PROGRAM, [JSON.stringify(this.#options)], {
       stdio: ["ignore", "inherit", "inherit", "ipc"],
       execArgv: [...process.execArgv, NO_IDLE_SHRINKING],
-      env: { ...BACKEND_ENVIRONMENT, ...process.env },
+      // Other users can read a process's arguments, but not its environment.
+      env: { ...BACKEND_ENVIRONMENT, ...process.env, CONCORD_SECRET: this.secret },
     });
     this.#child = child;
     this.#ended = new Promise((resolve) => {
       child.on("close", (code, signal) => resolve(signal ? `was killed by ${signal}` : `exited with status ${code}`));
       child.on("error", (error) => resolve(`could not be run (${error.message})`));
     });
-    const reported = new Promise<BackendReport>((resolve) => child.once("message", resolve));
+    const reported = new Promise<BackendReport>((resolve) =>
+      child.on("message", (message: BackendMessage) => {
+        if (!("entry" in message)) return resolve(message);
+        const [level, fields, text] = message.entry;
+        this.log[level](fields, text);
+      }),
+    );
     const outcome = await Promise.race([reported, this.#ended]);
     if (typeof outcome === "string") throw new ConcordError("UNAVAILABLE", `${this.#name} ${outcome} while starting`);
     if ("address" in outcome) return outcome.address;

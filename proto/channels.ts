@@ -1,12 +1,15 @@
 import {
   type ChannelOptions,
   Client,
-  credentials,
+  credentials as channelCredentials,
+  InterceptingCall,
+  type Interceptor,
   Server,
   ServerCredentials,
   type ServerInterceptor,
 } from "@grpc/grpc-js";
 import { ConcordError, invalid, quote } from "../core/errors.ts";
+import { type Certificate, type Credentials, checkCalling, usesTls } from "./credentials.ts";
 
 const KEEPALIVE: ChannelOptions = {
   "grpc.keepalive_time_ms": 10_000,
@@ -30,8 +33,15 @@ export function formatAddress({ host, port }: Address): string {
 }
 
 /** A connection of its own, which comes back within a quarter of a second of its server. */
-export function connect(address: string): Client {
-  return new Client(`dns:${formatAddress(parseAddress(address))}`, credentials.createInsecure(), {
+export function connect(address: string, credentials: Credentials = {}): Client {
+  const { key, ca } = credentials;
+  const target = parseAddress(address);
+  checkCalling(target.host, credentials);
+  const transport = usesTls(credentials)
+    ? channelCredentials.createSsl(ca === undefined ? null : Buffer.from(ca))
+    : channelCredentials.createInsecure();
+  return new Client(`dns:${formatAddress(target)}`, transport, {
+    interceptors: key === undefined ? [] : [showing(key)],
     ...KEEPALIVE,
     "grpc.enable_retries": 0,
     "grpc.enable_http_proxy": 0,
@@ -43,6 +53,17 @@ export function connect(address: string): Client {
     "grpc.max_receive_message_length": -1,
     "grpc-node.flow_control_window": 8 * 1024 * 1024,
   });
+}
+
+/** gRPC's own call credentials work only over TLS, and loopback needs none. */
+function showing(key: string): Interceptor {
+  return (options, nextCall) =>
+    new InterceptingCall(nextCall(options), {
+      start(metadata, listener, next) {
+        metadata.set("authorization", `Bearer ${key}`);
+        next(metadata, listener);
+      },
+    });
 }
 
 /** With channelz off, grpc-js's `forceShutdown` leaves open streams running. Draining each port ends them. */
@@ -60,9 +81,14 @@ export function createServer(maxMessageBytes: number, interceptors: ServerInterc
 }
 
 /** Returns the address that was bound, which differs when the port is 0. */
-export function listen(server: Server, address: Address): Promise<string> {
+export function listen(server: Server, address: Address, certificate?: Certificate): Promise<string> {
+  const transport = certificate
+    ? ServerCredentials.createSsl(null, [
+        { cert_chain: Buffer.from(certificate.cert), private_key: Buffer.from(certificate.key) },
+      ])
+    : ServerCredentials.createInsecure();
   return new Promise((resolve, reject) => {
-    server.bindAsync(formatAddress(address), ServerCredentials.createInsecure(), (error, port) => {
+    server.bindAsync(formatAddress(address), transport, (error, port) => {
       if (!error) {
         const bound = formatAddress({ host: address.host, port });
         boundAddresses.set(server, [...(boundAddresses.get(server) ?? []), bound]);

@@ -14,6 +14,7 @@ import {
 } from "./backend-service.ts";
 import { createServer } from "./channels.ts";
 import { toGrpcStatus } from "./grpc-errors.ts";
+import { requireSecret } from "./require-secret.ts";
 import { serveCalls } from "./serving-stream.ts";
 import { TagTable } from "./tag-table.ts";
 import { unary } from "./unary-handler.ts";
@@ -29,9 +30,9 @@ type ExchangeStream = ServerDuplexStream<{ calls: Call[] }, Uint8Array>;
 const LEASE_SWEEP_MS = 5000;
 
 /** Serves the backend protocol for one partition. */
-export function createPartitionServer(member: Member): Server {
+export function createPartitionServer(member: Member, secrets?: readonly string[]): Server {
   // The broker has already held every request to the public limits.
-  const server = createServer(-1);
+  const server = createServer(-1, requireSecret(secrets));
   server.addService(BACKEND_METHODS, {
     describe: unary(BACKEND_METHODS.describe, async () => ({ protocolVersion: PROTOCOL_VERSION, ...member.identity })),
     join: unary(BACKEND_METHODS.join, ({ members }) => member.join(members).then(() => ({}))),

@@ -3,11 +3,13 @@
 import { createRequire } from "node:module";
 import { Command } from "commander";
 import { addReadFlags } from "../ingest/sources/read-flags.ts";
+import { addBackendCaFlag, addCertificateFlags, addSecretFlags } from "../program/access-flags.ts";
 import {
   addCacheFlag,
   addClientFlags,
   addCollectionFlags,
   addListenFlags,
+  addLogFlags,
   addServeFlags,
   commaSeparated,
   notEmpty,
@@ -36,13 +38,13 @@ addServeFlags(command("serve", "run a broker, and a backend process for each par
   .requiredOption("--data <dir>", "the cluster's folder", notEmpty)
   .action(async (flags) => (await import("../program/serve-until-stopped.ts")).serveUntilStopped(flags));
 
-addCacheFlag(command("backend", "run one partition"))
+addSecretFlags(addCertificateFlags(addLogFlags(addCacheFlag(command("backend", "run one partition")))))
   .requiredOption("--data <dir>", "the partition's folder", notEmpty)
   .requiredOption("--partition <index/count>", "which partition this is, such as 0/3", partitionOfCount)
   .requiredOption("--listen <host:port>", "the address for brokers to call")
   .action(async (flags) => (await import("./commands/backend.ts")).run(flags));
 
-addListenFlags(command("broker", "run a broker over backends"))
+addBackendCaFlag(addSecretFlags(addListenFlags(command("broker", "run a broker over backends"))))
   .requiredOption("--backends <host:port,...>", "every partition's backend", commaSeparated)
   .action(async (flags) => (await import("./commands/broker.ts")).run(flags));
 

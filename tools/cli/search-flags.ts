@@ -65,7 +65,7 @@ export function addSuggestFlags(command: Command): Command {
 export function queryFrom(words: readonly string[]): string {
   const escaped = process.argv.includes("--") ? process.argv.slice(process.argv.indexOf("--")) : [];
   const mistyped = words.find((word) => word.startsWith("--") && !escaped.includes(word));
-  if (mistyped) throw invalid(`unknown option '${mistyped}'; to search for it, put -- before the query`);
+  if (mistyped) throw invalid(`unknown option '${mistyped.split("=")[0]}'; to search for it, put -- before the query`);
   return words.filter((word) => word !== "--").join(" ");
 }
 

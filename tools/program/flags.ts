@@ -1,10 +1,12 @@
 /** The flags that several commands share, and the readers of their values. */
-import { type Command, InvalidArgumentError } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { DEFAULTS, LIMITS } from "../../core/limits.ts";
+import { LOG_LEVELS, type LogLevel } from "../../core/log.ts";
+import { addKeyFlags, type KeyFlags } from "./access-flags.ts";
 
 const MIB = 1024 * 1024;
 
-export interface ClientFlags {
+export interface ClientFlags extends KeyFlags {
   readonly broker: string;
   readonly json?: boolean;
 }
@@ -13,7 +15,12 @@ export interface CollectionFlags extends ClientFlags {
   readonly collection: string;
 }
 
-export interface ListenFlags {
+export interface LogFlags {
+  readonly logLevel: LogLevel;
+  readonly logFormat?: "json" | "text";
+}
+
+export interface ListenFlags extends LogFlags {
   readonly host: string;
   readonly grpcPort: number;
   readonly httpPort: number;
@@ -67,17 +74,24 @@ export function listening({ host, grpcPort, httpPort, allowedHost }: ListenFlags
 }
 
 export function addClientFlags(command: Command): Command {
-  return command
+  command
     .option("--broker <host:port>", "the broker's gRPC address", `${DEFAULTS.host}:${DEFAULTS.grpcPort}`)
     .option("--json", "print the result as JSON");
+  return addKeyFlags(command);
 }
 
 export function addCollectionFlags(command: Command): Command {
   return addClientFlags(command.requiredOption("--collection <name>", "the collection"));
 }
 
-export function addListenFlags(command: Command): Command {
+export function addLogFlags(command: Command): Command {
   return command
+    .addOption(new Option("--log-level <level>", "the least that is logged").choices(LOG_LEVELS).default("info"))
+    .addOption(new Option("--log-format <format>", "default: text on a terminal").choices(["json", "text"]));
+}
+
+export function addListenFlags(command: Command): Command {
+  return addLogFlags(command)
     .option("--host <address>", "the address that the broker listens on", notEmpty, DEFAULTS.host)
     .option("--grpc-port <port>", "0 picks a free port", wholeNumber(0, 65_535), DEFAULTS.grpcPort)
     .option("--http-port <port>", "0 picks a free port", wholeNumber(0, 65_535), DEFAULTS.httpPort)

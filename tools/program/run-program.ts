@@ -1,6 +1,7 @@
 import { constants } from "node:os";
 import { type Command, CommanderError } from "commander";
 import { ConcordError, hasCode } from "../../core/errors.ts";
+import { readEnvironment } from "./environment.ts";
 import { warn } from "./terminal.ts";
 
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
@@ -17,6 +18,7 @@ export async function runProgram(program: Command): Promise<never> {
   process.on("uncaughtException", fail);
   for (const signal of STOP_SIGNALS) process.on(signal, () => stop(signal));
   try {
+    readEnvironment(program);
     await program.parseAsync();
   } catch (error) {
     process.exitCode = error instanceof CommanderError ? error.exitCode : 1;

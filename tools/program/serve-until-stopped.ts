@@ -1,8 +1,9 @@
 import { tuneRuntimeForServing } from "../../cluster/runtime-tuning.ts";
 import { type ServedCluster, serve } from "../../cluster/serve.ts";
 import { listening, memoryLimits, type ServeFlags } from "./flags.ts";
+import { openLog } from "./logging.ts";
 import { stopRequested } from "./run-program.ts";
-import { formatCount, print, warn } from "./terminal.ts";
+import { formatCount, print } from "./terminal.ts";
 
 /** `onReady` runs beside the serving cluster, and is abandoned if a stop signal comes first. */
 export async function serveUntilStopped(
@@ -11,7 +12,13 @@ export async function serveUntilStopped(
 ): Promise<void> {
   tuneRuntimeForServing();
   const { data, partitions } = flags;
-  const cluster = await serve({ data, partitions, ...memoryLimits(flags), ...listening(flags), log: warn });
+  const cluster = await serve({
+    data,
+    partitions,
+    ...memoryLimits(flags),
+    ...listening(flags),
+    log: await openLog(flags),
+  });
   try {
     const stopped = stopRequested();
     print(

@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
-import { RemoteBroker } from "../../../client/remote-broker.ts";
 import type { SearchRequest } from "../../../core/api.ts";
 import { invalid } from "../../../core/errors.ts";
 import { type Evaluation, evaluate } from "../../evaluation/evaluate.ts";
 import { readJudgements } from "../../evaluation/judgements-file.ts";
 import { RunFile } from "../../evaluation/run-file.ts";
 import { readTopics } from "../../evaluation/topics-file.ts";
+import { connectBroker } from "../../program/connect-broker.ts";
 import type { CollectionFlags } from "../../program/flags.ts";
 import { Progress } from "../../program/progress.ts";
 import { formatCount, print, table, warn } from "../../program/terminal.ts";
@@ -24,7 +24,7 @@ export async function run(request: SearchRequest, flags: EvalFlags): Promise<voi
   }
   const topics = await readTopics(flags.queries);
   const judgements = await readJudgements(flags.judgements);
-  const broker = new RemoteBroker(flags.broker);
+  const broker = connectBroker(flags);
   const runFile = runPath === undefined ? undefined : new RunFile(runPath);
   const progress = new Progress();
   let searched = 0;

@@ -1,4 +1,4 @@
-import { RemoteBroker } from "../../../client/remote-broker.ts";
+import type { RemoteBroker } from "../../../client/remote-broker.ts";
 import { retrying } from "../../../client/retrying.ts";
 import { ConcordError, hasCode, quote } from "../../../core/errors.ts";
 import { Schema } from "../../../core/schema.ts";
@@ -8,6 +8,7 @@ import { findDefinition, loadRows } from "../../ingest/import.ts";
 import type { ImportJob } from "../../ingest/import-job.ts";
 import { planSchema, type SchemaPlan } from "../../ingest/schema-plan.ts";
 import { measureVectors } from "../../ingest/vector-fields.ts";
+import { connectBroker } from "../../program/connect-broker.ts";
 import type { CollectionFlags } from "../../program/flags.ts";
 import { reportLoad, reportReindex } from "../../program/load-report.ts";
 import { formatCount } from "../../program/terminal.ts";
@@ -26,7 +27,7 @@ export async function run(paths: string[], flags: ImportFlags): Promise<void> {
   process.once("exit", () => report.progress.clear());
   try {
     const described = await describeJob(paths, flags.collection, flags, report.note);
-    const broker = new RemoteBroker(flags.broker);
+    const broker = connectBroker(flags);
     const existing = await findDefinition(broker, described.collection).catch((error) => {
       if (!flags.dryRun || !hasCode(error, "UNAVAILABLE")) throw error;
       report.note(`${error.message}; the dry run takes the collection to be new`);

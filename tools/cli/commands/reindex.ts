@@ -1,4 +1,4 @@
-import { RemoteBroker } from "../../../client/remote-broker.ts";
+import type { RemoteBroker } from "../../../client/remote-broker.ts";
 import type { CollectionInfo } from "../../../core/api.ts";
 import { invalid, quote } from "../../../core/errors.ts";
 import { type CollectionDefinition, collectionDefinition } from "../../../core/schema.ts";
@@ -6,6 +6,7 @@ import { validate } from "../../../core/validation.ts";
 import { inheritedAnalyzers, parseAnalyzerFlag, withFields } from "../../ingest/field-changes.ts";
 import { readSchemaFile } from "../../ingest/schema-file.ts";
 import { checkDimensionsKnown, inheritVectors } from "../../ingest/vector-fields.ts";
+import { connectBroker } from "../../program/connect-broker.ts";
 import type { CollectionFlags } from "../../program/flags.ts";
 import { reportReindex } from "../../program/load-report.ts";
 import { Progress } from "../../program/progress.ts";
@@ -22,7 +23,7 @@ interface ReindexFlags extends CollectionFlags {
 export async function run(flags: ReindexFlags): Promise<void> {
   const hasChanges = [flags.schema, flags.field, flags.analyzer].some((flag) => flag !== undefined);
   if (hasChanges === (flags.cancel === true)) throw invalid("give --schema, --field or --analyzer, or else --cancel");
-  const broker = new RemoteBroker(flags.broker);
+  const broker = connectBroker(flags);
   const info = flags.cancel ? await broker.cancelReindex(flags.collection) : await reindex(broker, flags);
   if (flags.json) return print(JSON.stringify(info));
   print(`${quote(info.name)} ${flags.cancel ? "keeps" : "now has"} this schema:`, ...fieldTable(info.fields));

@@ -1,7 +1,7 @@
-import { RemoteBroker } from "../../../client/remote-broker.ts";
 import type { ClusterStatus, PartitionStatus } from "../../../core/api.ts";
 import { ConcordError } from "../../../core/errors.ts";
 import { formatBytes } from "../../../core/limits.ts";
+import { connectBroker } from "../../program/connect-broker.ts";
 import type { ClientFlags } from "../../program/flags.ts";
 import { formatCount, print, table } from "../../program/terminal.ts";
 
@@ -10,7 +10,7 @@ type Usage = Pick<PartitionStatus, "documents" | "segments" | "diskBytes">;
 const USAGE_HEADINGS = ["documents", "segments", "disk"];
 
 export async function run(flags: ClientFlags): Promise<void> {
-  const status = await new RemoteBroker(flags.broker).status();
+  const status = await connectBroker(flags).status();
   const down = status.partitions.filter(({ up }) => !up);
   if (flags.json) print(JSON.stringify(status));
   else print(...partitionTable(status), ...(down.length === 0 ? collectionTable(status) : []));

@@ -1,7 +1,7 @@
-import { RemoteBroker } from "../../../client/remote-broker.ts";
 import { quote } from "../../../core/errors.ts";
 import { readQueryFile } from "../../evaluation/query-file.ts";
 import { type Finding, type Verification, verify } from "../../evaluation/verify.ts";
+import { connectBroker } from "../../program/connect-broker.ts";
 import type { CollectionFlags } from "../../program/flags.ts";
 import { Progress } from "../../program/progress.ts";
 import { formatCount, print } from "../../program/terminal.ts";
@@ -16,7 +16,7 @@ export async function run(flags: VerifyFlags): Promise<void> {
   const { collection, samples, seed } = flags;
   const requests = flags.queries === undefined ? undefined : await readQueryFile(flags.queries);
   const progress = new Progress();
-  const result = await verify(new RemoteBroker(flags.broker), collection, {
+  const result = await verify(connectBroker(flags), collection, {
     requests,
     samples,
     seed,
