@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { concord, file, inScratch, jsonLines } from "../cli/processes.ts";
+import { concord, file, inScratch, jsonLines, start } from "../cli/processes.ts";
 import { range } from "./archives.ts";
 
 const QUICK = ["--samples", "12", "--model-partitions", "10", "--threads", "1"];
@@ -77,6 +77,14 @@ test("users' text stays text, in the terminal and in the report", async () => {
   const report = read("hostile.html");
   expect(report).toContain("&#60;script&#62;alert(1)");
   expect(report).not.toMatch(/<script|<u>|<i>\d|<b>\.jsonl|\b(?:src|href)=|url\(/);
+});
+
+test("Ctrl-C does not wait for a long computation", async () => {
+  const { child, printed, ended } = start(["simulate", "--documents", "1000000"]);
+  await printed(/synthetic news/);
+  child.kill("SIGINT");
+  await ended;
+  expect(child.signalCode).toBe("SIGINT");
 });
 
 test.each([

@@ -37,6 +37,11 @@ export function stopRequested(): Promise<void> {
   });
 }
 
+/** For a command with nothing to clean up. A handler would have to wait for a long computation to end. */
+export function stopWithoutCleanUp(): void {
+  for (const signal of STOP_SIGNALS) process.removeAllListeners(signal);
+}
+
 function stop(signal: (typeof STOP_SIGNALS)[number]): void {
   // Unlike a signal's default action, `exit` runs the listeners that clean up.
   if (!onStop) process.exit(128 + constants.signals[signal]);

@@ -5,6 +5,7 @@ import { ConcordError, invalid } from "../../../core/errors.ts";
 import { readQueryFile } from "../../evaluation/query-file.ts";
 import { planSchema } from "../../ingest/schema-plan.ts";
 import { measureVectors } from "../../ingest/vector-fields.ts";
+import { stopWithoutCleanUp } from "../../program/run-program.ts";
 import { formatCount, print } from "../../program/terminal.ts";
 import { type Archive, readArchive } from "../../simulator/archive.ts";
 import { titlesIn } from "../../simulator/hit-titles.ts";
@@ -24,7 +25,7 @@ const MAX_DEFAULT_THREADS = 4;
 export async function run(paths: string[], flags: SimulateFlags): Promise<void> {
   const reading = new ImportReport({ collection: COLLECTION });
   const { progress } = reading;
-  process.once("exit", () => progress.clear());
+  stopWithoutCleanUp();
   try {
     if (flags.report !== undefined) checkReportPath(flags.report);
     const model = await modelOptions(flags);
