@@ -27,7 +27,7 @@ const quietly = () => {};
 
 const options = addCorpusOptions(new Command("npm run bench:model --"))
   .description("Fits the simulator's queueing model to real clusters, and measures its error on others.")
-  .option("--seconds <n>", "how long each stage lasts", wholeNumber(1), 4)
+  .option("--seconds <n>", "how long each stage lasts", wholeNumber(1), 3)
   .option("--costs <file>", "where to write the fitted costs, for concord simulate --costs")
   .parse()
   .opts<CorpusOptions & { seconds: number; costs?: string }>();
