@@ -106,6 +106,13 @@ test("drawn queries filter on a month, or within one month on a day", () => {
   expect(filters(daily(20))).toEqual([undefined, expect.stringMatching(/^date:2009-01-\d\d$/)]);
 });
 
+test("queries are drawn only from documents that have words", () => {
+  const untitled = range(20).map((id) => ({ id, title: id % 2 === 0 ? undefined : " - " }));
+  const drawn = (documents) => drawWorkload(archiveOf(documents), [undefined], 5, 1);
+  expect(drawn([...untitled, { id: 20, title: "cocoa" }])).toEqual(Array(5).fill({ text: "cocoa" }));
+  expect(() => drawn(untitled)).toThrow("no document has text");
+});
+
 test("a sample of a log has the size asked for, in the log's order", () => {
   const sample = sampleOfLog(range(100), 10, 1);
   expect(new Set(sample).size).toBe(10);

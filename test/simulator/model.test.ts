@@ -64,3 +64,16 @@ test("the model splits no value, and fills no partition that strided ids leave e
   expect(projected("mod", [], size).filter(Boolean)).toEqual([25, 25, 25, 25]);
   expect(sum(projected("hash", [], size))).toBeCloseTo(100);
 });
+
+test("ids that spread over the measured partitions can all fall on one of the modelled ones", () => {
+  const layout = layoutIn(archive, "mod");
+  const partitions = range(3).map(() => ({ postingsOpened: 0, postings: 100, blocks: 0, calls: 2 }));
+  const [{ work }] = project(
+    { layout, placement: layout.place(3) },
+    [{ partitions, fetches: 0, filtered: new Set() }],
+    { documents: 120, partitions: 4 },
+    { growth: 0.5, idStride: 4n },
+  );
+  // One index of nine times as many documents as a measured partition has.
+  expect([...work].map(Math.round)).toEqual([300, 0, 0, 0]);
+});

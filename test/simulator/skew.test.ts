@@ -1,4 +1,5 @@
-import { beforeAll, describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { Broker } from "../../broker/broker.ts";
 import { sum } from "../../tools/evaluation/statistics.ts";
 import { driftOf } from "../../tools/simulator/ranking-drift.ts";
 import type { Simulation } from "../../tools/simulator/simulate.ts";
@@ -54,6 +55,12 @@ describe("three months of news on three partitions", () => {
     expect(speedup).toBe(sum(byQuery.flat()) / sum(byQuery.map((row) => Math.max(...row))));
   });
 
+  test("with the lists cached, partitions help less, and the advice says so", () => {
+    const { cached, gain } = layout("mod");
+    expect(cached.gain).toBeLessThan(gain);
+    expect(simulation.recommendation[0]).toContain(`(${cached.speedup.toFixed(1)} and`);
+  });
+
   test("global statistics give one index's ranking, and each partition's own do not", () => {
     for (const { identical, overlap, correlation, worst } of simulation.layouts) {
       expect([identical.global, overlap.global, correlation.global]).toEqual([1, 1, 1]);
@@ -102,6 +109,34 @@ test("documents keep their ids in every layout, so ties and look-ups by id are a
   ]);
 });
 
+test("a broker that ranked wrongly would be caught", async () => {
+  const search = Broker.prototype.search;
+  let answers = 0;
+  // Only the first top ten, which is one index's, keeps its order.
+  const spy = vi.spyOn(Broker.prototype, "search").mockImplementation(async function (collection, request) {
+    const answer = await search.call(this, collection, request);
+    return request.limit === 10 && answers++ > 0 ? { ...answer, hits: answer.hits.toReversed() } : answer;
+  });
+  onTestFinished(() => spy.mockRestore());
+  const { layouts, recommendation } = await simulated(archiveOf(twins), "mod", { log: [{ query: "cocoa" }] });
+  expect([layouts[0].identical.global, layouts[0].correlation.global]).toEqual([0, -1]);
+  expect(recommendation.at(-1)).toContain("That is a bug");
+});
+
+test("a layout is not blamed for queries that mod shares out no better", async () => {
+  const documents = range(60).map((id) => ({ id, title: "cocoa", source: `s${id}` }));
+  const log = [...Array(20).fill({ query: "cocoa" }), { query: "cocoa", filter: "source:s7" }];
+  const { layouts, recommendation } = await simulated(archiveOf(documents), "mod,field:source", { log });
+  expect(layouts.map(({ byFilter }) => byFilter.map(({ speedup }) => speedup))).toEqual(Array(2).fill([3, 1]));
+  expect(recommendation).toContainEqual(expect.stringMatching(/^field:source has a speedup of [23]/));
+});
+
+test("a few documents do not make a billion look cheap", async () => {
+  const { model } = await simulated(archiveOf(twins), "mod", { samples: 3, model: { partitions: [10] } });
+  expect(model.growth).toBe(1);
+  expect(model.forecasts[0].healthy.p50Ms).toBeGreaterThan(100);
+});
+
 test("on one partition, its own statistics are one index's, for every kind of term", async () => {
   const log = ['"the of"', "coc* export^2", "harvset~1 title:bank"].map((query) => ({ query }));
   const { layouts } = await simulated(syntheticNews({ documents: 300, months: 3, seed: 2 }), "mod", {
@@ -115,9 +150,11 @@ test("refused queries are left out, and queries that do no work divide nothing b
   const log = [{ filter: "colour:red" }, { query: "nowhere" }];
   const simulation = await simulated(archiveOf(twins), "mod", { log, model: { partitions: [10] } });
   expect(simulation.warnings).toEqual([
-    expect.stringMatching(/^1 of the queries cannot be run.*query 1: .*"colour"/),
+    expect.stringMatching(/^1 of the queries cannot be run.*colour:red.*unknown field "colour"/),
     expect.stringMatching(/^No document matches 1 of/),
+    expect.stringMatching(/^Fewer than 5,000 documents/),
   ]);
+  expect(simulation.recommendation).toEqual([expect.stringMatching(/^These queries read nothing/)]);
   expect(JSON.stringify(simulation)).not.toContain("null");
   await expect(simulated(archiveOf(twins), "mod", { log: log.slice(0, 1) })).rejects.toThrow("every query is refused");
 });

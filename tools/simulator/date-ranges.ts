@@ -1,4 +1,4 @@
-import type { FieldKeys, Key } from "./field-keys.ts";
+import { type FieldKeys, type Key, monthOf } from "./field-keys.ts";
 
 /**
  * A cut moves to the start of a month that is within this share of a partition. Nobody would leave one day of
@@ -16,7 +16,6 @@ export function cutIntoRanges({ field, keys, counts }: FieldKeys, partitions: nu
     total += counts.get(key) as number;
     return { key, start, middle: (start + total) / 2 };
   });
-  const monthOf = (key: Key) => key !== undefined && new Date(key).toISOString().slice(0, "2009-01".length);
   const monthStarts =
     field.type === "date" ? spans.filter(({ key }, at) => at > 0 && monthOf(key) !== monthOf(sorted[at - 1])) : [];
   const size = keys.length / partitions;

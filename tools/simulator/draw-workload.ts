@@ -5,12 +5,11 @@ import type { Field } from "../../core/schema.ts";
 import { fieldPrefix, filtersOn, wordsOf } from "../evaluation/draw-queries.ts";
 import { SeededRandom } from "../evaluation/seeded-random.ts";
 import { type Archive, type ArchivedDocument, parsed } from "./archive.ts";
-import { FieldKeys } from "./field-keys.ts";
+import { dayOf, FieldKeys, monthOf } from "./field-keys.ts";
 
 /** People seldom search for short words or numbers. */
 const SEARCHABLE = /^\p{L}[\p{L}\p{M}]{3,}$/u;
-const MONTH_LENGTH = "2009-01".length;
-const DAY_LENGTH = "2009-01-01".length;
+const WORDY = /[\p{L}\p{N}]/u;
 
 /** The documents that a kind of query can be drawn from, and the filter that each of them passes. */
 interface Kind {
@@ -29,7 +28,8 @@ export function drawWorkload(
   seed: number,
 ): SearchRequest[] {
   const random = new SeededRandom(seed);
-  const kinds = filters.map((field) => kindOf(archive, field));
+  const worded = withWords(archive);
+  const kinds = filters.map((field) => kindOf(worded, field));
   return Array.from({ length: count }, (_, index) => {
     const { documents, filterOf } = kinds[index % kinds.length];
     const document = new ParsedDocument(random.pick(documents).json.toString());
@@ -42,20 +42,29 @@ export function drawWorkload(
   });
 }
 
+function withWords({ schema, documents }: Archive): Archive {
+  const hasWords = Array.from(parsed(documents), (document) =>
+    schema.textFields.some((field) => WORDY.test(document.strings(field)[0] ?? "")),
+  );
+  if (!hasWords.includes(true)) {
+    throw invalid("no document has text, so no words can be drawn; give --queries, or --field NAME:text");
+  }
+  return { schema, documents: documents.filter((_, at) => hasWords[at]) };
+}
+
 function kindOf(archive: Archive, field: Field | undefined): Kind {
   if (!field) return { documents: archive.documents, filterOf: () => undefined };
   const { keys, counts } = new FieldKeys(field, parsed(archive.documents));
   const documents = archive.documents.filter((_, index) => keys[index] !== undefined);
-  if (documents.length === 0) throw invalid(`--filter-on: no document has ${quote(field.name)}`);
+  if (documents.length === 0)
+    throw invalid(
+      `no document has both text and ${quote(field.name)}, so no query can be drawn that filters on it; give --queries or --filter-on`,
+    );
   if (field.type !== "date") return { documents, filterOf: (document) => filtersOn(document, field)[0] };
 
-  const periodOf = (date: number, length: number) => new Date(date).toISOString().slice(0, length);
-  const months = new Set(
-    [...counts.keys()].flatMap((key) => (key === undefined ? [] : periodOf(Number(key), MONTH_LENGTH))),
-  );
   // Within a single month, a month would filter nothing out.
-  const length = months.size > 1 ? MONTH_LENGTH : DAY_LENGTH;
-  return { documents, filterOf: (document) => fieldPrefix(field.name) + periodOf(document.numbers(field)[0], length) };
+  const periodOf = new Set([...counts.keys()].flatMap((key) => monthOf(key) ?? [])).size > 1 ? monthOf : dayOf;
+  return { documents, filterOf: (document) => fieldPrefix(field.name) + periodOf(document.numbers(field)[0]) };
 }
 
 /** A log's queries in their order, or a seeded sample of them. */

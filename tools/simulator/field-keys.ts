@@ -10,6 +10,15 @@ const SURVEYED_DOCUMENTS = 5000;
 
 export type Key = string | number | undefined;
 
+/** Such as 2009-01-15. */
+export function dayOf(date: Key): string | undefined {
+  return date === undefined ? undefined : new Date(date).toISOString().split("T")[0];
+}
+
+export function monthOf(date: Key): string | undefined {
+  return dayOf(date)?.slice(0, -"-15".length);
+}
+
 /** One field, as something to partition or filter on. */
 export class FieldKeys {
   /** Each document's first value. */

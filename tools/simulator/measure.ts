@@ -1,14 +1,17 @@
 /** Puts the queries to one index and to each layout. */
 import type { SearchRequest } from "../../core/api.ts";
-import { ConcordError, hasCode, invalid } from "../../core/errors.ts";
-import { mean } from "../evaluation/statistics.ts";
+import { ConcordError, hasCode, invalid, quote } from "../../core/errors.ts";
+import { sum } from "../evaluation/statistics.ts";
 import { type Archive, isSampled } from "./archive.ts";
+import { describeQuery } from "./describe-query.ts";
 import type { Layout, Placement } from "./layouts.ts";
 import { ProbedCluster, type Trace } from "./probed-cluster.ts";
 import { cachedWorkOf } from "./work.ts";
 
 /** How work grows with an index is taken from one of all the documents and one of this fraction of them. */
 const SMALLER_ONE_IN = 4;
+/** With fewer, the smaller index is a single block, and work seems hardly to grow at all. */
+export const LEAST_FOR_GROWTH = 5000;
 
 /** `share` is how much of the building and searching is done. */
 export type OnProgress = (share: number) => void;
@@ -58,14 +61,17 @@ export async function measureGrowth(
   seed: number,
   onProgress: OnProgress,
 ): Promise<number> {
+  if (documents.length < LEAST_FOR_GROWTH) return 1;
   // The next seed, or a sample of a sample would keep everything.
   const sample = documents.filter(({ id }) => isSampled(id, SMALLER_ONE_IN, seed + 1));
   const smaller = await withOneIndex({ schema, documents: sample }, onProgress, (cluster) =>
     traceAccepted(cluster, reference.requests, onProgress),
   );
-  const meanWork = (traces: readonly Trace[]) => mean(traces.map(({ partitions }) => cachedWorkOf(partitions[0])));
-  const growth =
-    Math.log(meanWork(reference.traces) / meanWork(smaller.traces)) / Math.log(documents.length / sample.length);
+  // A search for what is like a document is refused where that document is not.
+  const accepted = new Set(smaller.requests);
+  const larger = reference.traces.filter((_, at) => accepted.has(reference.requests[at]));
+  const work = (traces: readonly Trace[]) => sum(traces.map(({ partitions }) => cachedWorkOf(partitions[0])));
+  const growth = Math.log(work(larger) / work(smaller.traces)) / Math.log(documents.length / sample.length);
   return Number.isFinite(growth) ? Math.min(1, Math.max(0, growth)) : 1;
 }
 
@@ -131,7 +137,7 @@ async function traceAccepted(cluster: ProbedCluster, all: readonly SearchRequest
     } catch (error) {
       // NOT_FOUND is for "more like" a document that is not there.
       if (!hasCode(error, "INVALID_ARGUMENT") && !hasCode(error, "NOT_FOUND")) throw error;
-      accepted.refused.push(`query ${at + 1}: ${ConcordError.from(error).message}`);
+      accepted.refused.push(`${quote(describeQuery(request))}: ${ConcordError.from(error).message}`);
     }
   }
   return accepted;

@@ -27,11 +27,12 @@ export function meanDrift(drifts: readonly Drift[], measure: keyof Drift): numbe
 export function worstOf(drifts: readonly Drift[], count: number): number[] {
   return [...drifts.keys()]
     .filter((at) => !drifts[at].identical)
-    .sort(
-      (left, right) =>
-        drifts[left].overlap - drifts[right].overlap || drifts[left].correlation - drifts[right].correlation,
-    )
+    .sort((left, right) => worstFirst(drifts[left], drifts[right]))
     .slice(0, count);
+}
+
+export function worstFirst(left: Omit<Drift, "identical">, right: Omit<Drift, "identical">): number {
+  return left.overlap - right.overlap || left.correlation - right.correlation;
 }
 
 /** Tau-b over the hits of both. Those that a ranking lacks are tied, just after its last. */

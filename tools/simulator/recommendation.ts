@@ -1,4 +1,5 @@
 /** The figures, as advice in plain words. */
+import { sum } from "../evaluation/statistics.ts";
 import { formatCount } from "../program/terminal.ts";
 import { percent } from "./figures.ts";
 import { parseLayoutName } from "./layout-names.ts";
@@ -13,6 +14,11 @@ const times = (value: number) => value.toFixed(1);
 export function recommend(results: readonly LayoutResult[], doIdsDefeatMod: boolean): string[] {
   const most = Math.max(...results.map(({ partitions }) => partitions));
   if (most === 1) return ["One partition is one index. Give --partitions a larger number to compare layouts."];
+  if (results.every(({ byPartition }) => byPartition.every(({ work }) => work === 0))) {
+    return [
+      "These queries read nothing, so they cannot tell layouts apart. Give some that match, or leave out --queries.",
+    ];
+  }
   const largest = results.filter(({ partitions }) => partitions === most);
   const [mod, hash] = ["mod", "hash"].map((name) => largest.find(({ by }) => by === name));
   const isHashBetter = doIdsDefeatMod || (mod && hash && hash.speedup > mod.speedup * MATTERS);
@@ -25,12 +31,13 @@ export function recommend(results: readonly LayoutResult[], doIdsDefeatMod: bool
   ];
 }
 
-function choice({ by, partitions, speedup, gain }: LayoutResult, doIdsDefeatMod: boolean): string {
+function choice({ by, partitions, speedup, gain, cached }: LayoutResult, doIdsDefeatMod: boolean): string {
   const setting = by === "mod" ? "mod, the default" : `hash ("partitioning": "hash")`;
   const reason = doIdsDefeatMod ? ", because these ids defeat mod" : "";
   return (
     `Use ${setting}${reason}. On ${partitions} partitions its speedup is ${times(speedup)}, ` +
-    `and a search's busiest partition does ${percent(1 / gain)} of the work of one index.`
+    `and a search's busiest partition does ${percent(1 / gain)} of the work of one index ` +
+    `(${times(cached.speedup)} and ${percent(1 / cached.gain)} once the lists are cached).`
   );
 }
 
@@ -42,26 +49,31 @@ function unmeasuredChoice(by: string): string {
 function howMany(series: readonly LayoutResult[]): string[] {
   const best = Math.max(...series.map(({ gain }) => gain));
   const last = series[series.length - 1];
-  if (best < MATTERS) return ["At this size, partitions save a search little. Add them for room or for import speed."];
+  // It is named, because it may be a sample's.
+  const size = `With ${formatCount(sum(last.byPartition.map(({ documents }) => documents)), "document")}`;
+  if (best < MATTERS) return [`${size}, partitions save a search little. Add them for room or for import speed.`];
   const enough = series.find(({ gain }) => gain * MATTERS >= best) as LayoutResult;
   if (enough !== last) {
     return [
-      `At this size, ${formatCount(enough.partitions, "partition")} would do: more of them hardly lighten the busiest one.`,
+      `${size}, ${formatCount(enough.partitions, "partition")} would do: more of them hardly lighten the busiest one.`,
     ];
   }
-  if (last.totalWork < MATTERS) return [];
+  const { totalWork } = last.cached;
+  if (totalWork < MATTERS) return [];
   return [
-    `Each partition finds its own best hits, so ${last.partitions} do ${times(last.totalWork)} times the work of one index in all.`,
+    `Each partition finds its own best hits, so ${last.partitions} do ${times(totalWork)} times the work of one index in all, once the lists are cached.`,
   ];
 }
 
 function verdictOnKey(result: LayoutResult, chosen: LayoutResult | undefined): string[] {
-  const { by, partitions, speedup, imbalance, byFilter, totalWork } = result;
+  const { by, partitions, speedup, imbalance, byFilter, cached } = result;
   const field = parseLayoutName(by)?.field;
   if (field === undefined) return [];
-  const own = byFilter.find(({ filteredOn }) => filteredOn.includes(field));
+  // Every layout has the same groups of queries, in the same order.
+  const group = byFilter.findIndex(({ filteredOn }) => filteredOn.includes(field));
+  const own = group < 0 ? undefined : byFilter[group];
   const faults: string[] = [];
-  if (own && own.speedup * MATTERS < (chosen?.speedup ?? partitions)) {
+  if (own && own.speedup * MATTERS < (chosen?.byFilter[group].speedup ?? partitions)) {
     const idle = own.idle >= NOTABLY_IDLE ? `, with ${percent(own.idle)} of the partitions idle` : "";
     faults.push(`a search that filters on ${field} has a speedup of only ${times(own.speedup)}${idle}`);
   }
@@ -71,9 +83,10 @@ function verdictOnKey(result: LayoutResult, chosen: LayoutResult | undefined): s
     const caveat = own ? "" : `, but none of these queries filters on ${field}`;
     return [`${by} has a speedup of ${times(speedup)}${caveat}.`];
   }
-  const saves = chosen && totalWork * MATTERS < chosen.totalWork;
+  // Machines that are all busy have their lists cached, and are only as quick as the one with most to do.
+  const saves = chosen && cached.totalWork * imbalance.work * MATTERS < chosen.cached.totalWork;
   const merit = saves
-    ? ` In its favour, it does ${percent(1 - totalWork / chosen.totalWork)} less work in all than ${chosen.by}, which counts once every machine is busy.`
+    ? ` In its favour, it does ${percent(1 - cached.totalWork / chosen.cached.totalWork)} less work in all than ${chosen.by}, which counts once every machine is busy.`
     : "";
   return [`With ${by}, ${faults.join(", and ")}.${merit}`];
 }

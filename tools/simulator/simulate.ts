@@ -1,5 +1,4 @@
 import type { SearchRequest } from "../../core/api.ts";
-import { invalid } from "../../core/errors.ts";
 import { sum } from "../evaluation/statistics.ts";
 import { formatCount } from "../program/terminal.ts";
 import type { Archive } from "./archive.ts";
@@ -9,7 +8,7 @@ import { idWarning, strideOf } from "./id-patterns.ts";
 import { type LayoutName, parseLayoutName } from "./layout-names.ts";
 import { groupsOf, type LayoutResult, type QueryGroup, resultOf } from "./layout-result.ts";
 import { caveatsOf, layoutOf } from "./layouts.ts";
-import { measureGrowth, measureOneIndex, type Reference } from "./measure.ts";
+import { LEAST_FOR_GROWTH, measureGrowth, measureOneIndex, type Reference } from "./measure.ts";
 import { type Forecast, forecast, type ModelOptions } from "./model/forecast.ts";
 import { type Move, movesOf } from "./moves.ts";
 import { recommend } from "./recommendation.ts";
@@ -17,6 +16,7 @@ import { measureInThreads } from "./threads.ts";
 import { totalWorkOf } from "./work.ts";
 
 const DRAWN_QUERIES = 300;
+const TOO_FEW = `Fewer than ${formatCount(LEAST_FOR_GROWTH)} documents do not show how work grows, so the model takes the worst case.`;
 
 export interface SimulationOptions {
   /** In ascending order. */
@@ -75,6 +75,7 @@ export async function simulate(archive: Archive, options: SimulationOptions): Pr
       options.onProgress?.(name, (before + share * length) / (2 + turns));
   const reference = await measureOneIndex(archive, requests, step("measuring one index", 0));
   warn(...queryWarnings(reference));
+  if (documents.length < LEAST_FOR_GROWTH && model.partitions.length > 0) warn(TOO_FEW);
   const growth = await measureGrowth(archive, reference, seed, step("measuring a smaller index", 1));
   const onProgress = step(`measuring ${formatCount(arrangements.length, "cluster")}`, 2, turns);
   const measured = await measureInThreads(archive, arrangements, reference.requests, threads, onProgress);
@@ -112,9 +113,6 @@ function chooseSubjects(archive: Archive, { by, log, filterOn, samples, seed }: 
   );
   if (log) return { layouts, requests: sampleOfLog(log, samples ?? log.length, seed) };
 
-  if (archive.schema.textFields.length === 0) {
-    throw invalid("no field is text, so no words can be drawn; give --queries, or --field NAME:text");
-  }
   // The fields that layouts go by are those whose filters matter. Without any, a search's usual ones serve.
   const keyed = layouts.flatMap(({ keys }) => keys?.field ?? []);
   const filters = filterOn?.map((name) =>

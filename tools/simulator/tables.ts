@@ -1,10 +1,10 @@
 /** The tables that the terminal and the report both show. */
-import type { SearchRequest } from "../../core/api.ts";
 import { formatBytes } from "../../core/limits.ts";
 import { formatCount } from "../program/terminal.ts";
 import { percent, ratio, roughly } from "./figures.ts";
 import type { LayoutResult, QueryGroup, WorstQuery } from "./layout-result.ts";
 import type { Outlook } from "./model/forecast.ts";
+import { worstFirst } from "./ranking-drift.ts";
 import type { Simulation } from "./simulate.ts";
 
 /** A log may filter in many ways. */
@@ -32,18 +32,11 @@ export function commonestGroups(groups: readonly QueryGroup[]): number[] {
   return bySize.slice(0, GROUPS_SHOWN).sort((left, right) => left - right);
 }
 
-export function describeQuery(request: SearchRequest): string {
-  const { query, text = query, filter = "", ...rest } = request;
-  if (typeof text !== "string" || typeof filter !== "string" || Object.keys(rest).length > 0)
-    return JSON.stringify(request);
-  return filter === "" ? text : `${text} [${filter}]`;
-}
-
 /** Of all layouts' worst queries, those that drifted most, each once. */
 export function worstQueries({ layouts }: Simulation, count: number): (WorstQuery & { layout: LayoutResult })[] {
   return layouts
     .flatMap((layout) => layout.worst.map((worst) => ({ ...worst, layout })))
-    .sort((left, right) => left.overlap - right.overlap || left.correlation - right.correlation)
+    .sort(worstFirst)
     .filter(({ query }, at, all) => all.findIndex((other) => other.query === query) === at)
     .slice(0, count);
 }
@@ -57,10 +50,11 @@ export function workTable(simulation: Simulation): Table {
     title: "Work",
     note:
       "Counted in postings and blocks read. Speedup is all work over each query's busiest partition's, and gain is one " +
-      "index's work over the same. Total is against one index. A skew is the largest partition over the mean.",
-    header: ["Layout", "N", "Speedup", "Gain", "Total", "Idle", "Document skew", "Byte skew", "Work skew"],
-    rows: layoutRows(simulation, ({ speedup, gain, totalWork, idle, imbalance }) => [
-      ...[speedup, gain, totalWork].map(ratio),
+      "index's work over the same. Total is against one index. In brackets is each once the lists are cached, and need " +
+      "no decoding. A skew is the largest partition over the mean.",
+    header: ["Layout", "N", "Speedup", "Gain", "Total", "Idle", "Skew: documents", "bytes", "work"],
+    rows: layoutRows(simulation, ({ cached, idle, imbalance, ...uncached }) => [
+      ...(["speedup", "gain", "totalWork"] as const).map((key) => `${ratio(uncached[key])} (${ratio(cached[key])})`),
       percent(idle),
       ...[imbalance.documents, imbalance.bytes, imbalance.work].map(ratio),
     ]),
@@ -144,7 +138,7 @@ export function modelTables({ model }: Simulation): Table[] {
       title: `Model, not a measurement: latency with ${formatCount(documents, "document")}`,
       note:
         `Milliseconds, p50 / p99, at the rate shown in searches a second. The slow node takes ${slowdown} times as long. ` +
-        `A partition's work is taken to grow as its documents to the power ${ratio(growth)}, as it does here.`,
+        `A partition's work is taken to grow as its documents to the power ${ratio(growth)}.`,
       header: ["Layout", "N", "Rate", ...scenarios],
       rows: rows(latency, (rate) => [roughly(rate)]),
     },

@@ -1,8 +1,8 @@
 import { formatCount, printable, table } from "../program/terminal.ts";
+import { describeQuery } from "./describe-query.ts";
 import { shorten } from "./hit-titles.ts";
 import type { Simulation } from "./simulate.ts";
 import {
-  describeQuery,
   filterTable,
   modelTables,
   movesTable,

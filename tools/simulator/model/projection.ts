@@ -45,7 +45,9 @@ export function project(
   const usable =
     size.partitions / (layout.kind === "mod" ? Number(greatestCommonDivisor(idStride, BigInt(size.partitions))) : 1);
   const pieces = piecesOf(run, usable);
-  const scales = pieces.map(({ share }) => ((share * size.documents) / placement.length) ** growth);
+  // Strided ids can fill fewer partitions than were measured. Pieces then share one, and grow as one index.
+  const sharing = Math.max(1, pieces.length / usable);
+  const scales = pieces.map(({ share }) => ((sharing * share * size.documents) / placement.length) ** growth / sharing);
 
   return traces.map((trace, query) => {
     // Partitions that hold nothing are still asked for their statistics.
@@ -53,8 +55,9 @@ export function project(
     const isPinned = layout.kind === "field" && trace.filtered.has(layout.field as string);
     const holders = isPinned ? holdersOfOneValue(pieces, query) : undefined;
     for (const [at, { parent }] of pieces.entries()) {
-      demand.calls[at] = trace.partitions[parent].calls;
-      if (holders?.has(at) ?? true) demand.work[at] = cachedWorkOf(trace.partitions[parent]) * scales[at];
+      const measured = trace.partitions[parent];
+      demand.calls[at % usable] = Math.max(demand.calls[at % usable], measured.calls);
+      if (holders?.has(at) ?? true) demand.work[at % usable] += cachedWorkOf(measured) * scales[at];
     }
     addFetches(demand, trace.fetches);
     return demand;

@@ -1,11 +1,12 @@
 import { sum } from "../../evaluation/statistics.ts";
 import { formatCount } from "../../program/terminal.ts";
+import { describeQuery } from "../describe-query.ts";
 import { evenSample } from "../even-sample.ts";
 import { percent, ratio } from "../figures.ts";
 import { shorten } from "../hit-titles.ts";
 import type { LayoutResult } from "../layout-result.ts";
 import type { Simulation } from "../simulate.ts";
-import { commonestGroups, describeQuery, groupName } from "../tables.ts";
+import { commonestGroups, groupName } from "../tables.ts";
 import { html, type Markup } from "./markup.ts";
 
 const COLUMNS = 90;

@@ -1,11 +1,12 @@
 /** One HTML file with no script and nothing to fetch. */
+
 import { formatCount } from "../../program/terminal.ts";
+import { describeQuery } from "../describe-query.ts";
 import { percent } from "../figures.ts";
 import { shorten } from "../hit-titles.ts";
 import type { Simulation } from "../simulate.ts";
 import {
   commonestGroups,
-  describeQuery,
   filterTable,
   groupName,
   modelTables,
