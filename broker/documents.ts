@@ -52,7 +52,7 @@ export class Documents {
     let written = 0;
     let sliceBytes = 0;
     const { schema, pending } = this.collection;
-    const flat = !pending && isUtf8(jsonLines) ? FlatDocument.of(schema) : undefined;
+    const flat = !pending && isUtf8(jsonLines) ? new FlatDocument(schema) : undefined;
     for (const { number, bytes } of splitLines(jsonLines)) {
       if (written + rejected.length === LIMITS.batchDocuments) {
         throw invalid(`the batch has more than the limit of ${LIMITS.batchDocuments} documents`);

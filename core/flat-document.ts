@@ -51,8 +51,6 @@ export class Key {
   }
 }
 
-const shared = new WeakMap<Schema, FlatDocument>();
-
 /**
  * Finds the values of the usual document in its bytes, without building it: one object of scalars and lists of them,
  * with no key twice. Whatever it declines is left to `ParsedDocument`, which alone refuses documents and says why.
@@ -77,13 +75,6 @@ export class FlatDocument {
   #end = 0;
 
   constructor(private readonly schema?: Schema) {}
-
-  /** A shared instance, which the caller must be done with before it awaits anything. */
-  static of(schema: Schema): FlatDocument {
-    const document = shared.get(schema) ?? new FlatDocument(schema);
-    shared.set(schema, document);
-    return document;
-  }
 
   /** Whether the bytes, which are valid UTF-8 with no white space around them, are a flat document. */
   read(bytes: Buffer, start = 0, end = bytes.length): boolean {

@@ -37,7 +37,7 @@ class SegmentBuilder {
     this.#stored = new StoredDocumentsWriter(documentBytes);
     this.#byField = new Map(schema.fields.map((field) => [field, new FieldBuilder(field, ids.length)]));
     this.#fields = [...this.#byField.values()];
-    this.#flat = FlatDocument.of(schema);
+    this.#flat = new FlatDocument(schema);
   }
 
   addLines(lines: Buffer): void {
