@@ -1,7 +1,9 @@
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
+import { parquetMetadata } from "hyparquet";
 import { parquetWriteBuffer } from "hyparquet-writer";
 import { describe, expect, it } from "vitest";
+import { columnValues } from "../../tools/ingest/sources/parquet/parquet-pages.ts";
 import { leafEncoder } from "../../tools/ingest/sources/parquet/parquet-values.ts";
 import { runs } from "../support/generators/runs.ts";
 import { readFile } from "./reading.ts";
@@ -71,6 +73,27 @@ describe("Parquet", () => {
       gzipSync(parquet(numbers, [{ type: "INT32" }], { rowGroupSize: 7 })),
     );
     expect([documents.map(({ v }) => v), lines]).toEqual([numbers, numbers]);
+  });
+
+  it("reads nested rows that cross pages, and holds only a few pages of a large group", async () => {
+    const rows = Array.from({ length: 400 }, (_, row) =>
+      row % 9 === 0 ? null : Array.from({ length: row % 7 ? 300 : 0 }, (_, at) => (at === row ? null : row + at / 4)),
+    );
+    const item = { name: "element", repetition_type: "OPTIONAL", type: "FLOAT" };
+    const elements = [{ converted_type: "LIST", num_children: 1 }, repeated("list", 1), item];
+    const file = parquet(rows, elements, { pageSize: 5000, codec: "UNCOMPRESSED" });
+    expect((await readFile("a.parquet", file)).documents.map(({ v = null }) => v)).toEqual(rows);
+
+    const { buffer } = Uint8Array.from(file);
+    const { schema, row_groups } = parquetMetadata(buffer);
+    let bytesRead = 0;
+    const read = (start: number, end: number) => {
+      bytesRead += end - start;
+      return buffer.slice(start, end);
+    };
+    const [first, second] = columnValues(read, schema, row_groups[0], "v");
+    expect([first, second]).toEqual(rows.slice(0, 2));
+    expect(bytesRead).toBeLessThan(file.length / 10);
   });
 
   it("refuses a binary column by name, unless it is skipped", async () => {

@@ -1,23 +1,23 @@
 import { randomUUID } from "node:crypto";
+import { readSync } from "node:fs";
 import { type FileHandle, open, unlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { brotliDecompressSync, gunzipSync } from "node:zlib";
-import { type AsyncBuffer, type FileMetaData, parquetMetadataAsync, parquetRead, parquetSchema } from "hyparquet";
-import { compressors } from "hyparquet-compressors";
+import { parquetMetadataAsync, parquetSchema } from "hyparquet";
 import { invalid, quote } from "../../../../core/errors.ts";
 import type { SourceRecord } from "../../rows.ts";
 import { cannotRead, type Input } from "../input.ts";
 import type { Reader, ReaderContext, Records } from "../reader.ts";
 import { fieldEncoder } from "./parquet-nesting.ts";
+import { columnValues } from "./parquet-pages.ts";
 import { BadColumn, BadValue, type Encoder } from "./parquet-values.ts";
 
 const BATCH_BYTES = 256 * 1024;
-const CODECS = {
-  ...compressors,
-  GZIP: (page: Uint8Array) => gunzipSync(page),
-  BROTLI: (page: Uint8Array) => brotliDecompressSync(page),
-};
+
+interface ParquetFile {
+  readonly byteLength: number;
+  slice(start: number, end?: number): ArrayBuffer;
+}
 
 interface Column {
   readonly name: string;
@@ -48,20 +48,19 @@ async function spool(input: Input): Promise<FileHandle> {
   return handle;
 }
 
-async function randomAccess(handle: FileHandle): Promise<AsyncBuffer> {
+async function randomAccess(handle: FileHandle): Promise<ParquetFile> {
   const { size } = await handle.stat();
   return {
     byteLength: size,
-    async slice(start, end = size) {
+    slice(start, end = size) {
       const bytes = new Uint8Array(Math.min(end, size) - start);
-      const { bytesRead } = await handle.read(bytes, 0, bytes.length, start);
-      if (bytesRead < bytes.length) throw new Error("the file ends early");
+      if (readSync(handle.fd, bytes, 0, bytes.length, start) < bytes.length) throw new Error("the file ends early");
       return bytes.buffer;
     },
   };
 }
 
-async function* readRowGroups(file: AsyncBuffer, input: Input, context: ReaderContext): Records {
+async function* readRowGroups(file: ParquetFile, input: Input, context: ReaderContext): Records {
   const metadata = await parquetMetadataAsync(file, { geoparquet: false }).catch((error) => {
     throw cannotRead(input.name, new Error(`it is not Parquet, or is cut short or encrypted (${error.message})`));
   });
@@ -79,15 +78,11 @@ async function* readRowGroups(file: AsyncBuffer, input: Input, context: ReaderCo
   const schema = metadata.schema.map(({ converted_type: _, logical_type: __, ...stored }) => stored);
   let line = 0;
   for (const group of metadata.row_groups) {
-    const values: unknown[][] = [];
-    for (const { name } of columns) {
-      const one = { ...metadata, schema, row_groups: [group], num_rows: group.num_rows };
-      values.push(await readColumn(file, one, name).catch((error) => Promise.reject(refusal(input.name, name, error))));
-    }
+    const values = columns.map(({ name }) => columnValues(file.slice, schema, group, name));
     for (let row = 0, rows = Number(group.num_rows); row < rows; ) {
       const batch: SourceRecord[] = [];
       for (let bytes = 0; row < rows && bytes < BATCH_BYTES; row++) {
-        batch.push(toRecord(input.name, ++line, columns, values, row));
+        batch.push(toRecord(input.name, ++line, columns, values));
         bytes += batch[batch.length - 1].json.length;
       }
       input.position = Math.round(((input.size ?? file.byteLength) * line) / Number(metadata.num_rows || line));
@@ -96,29 +91,14 @@ async function* readRowGroups(file: AsyncBuffer, input: Input, context: ReaderCo
   }
 }
 
-async function readColumn(file: AsyncBuffer, metadata: FileMetaData, name: string): Promise<unknown[]> {
-  let values: unknown[] = [];
-  await parquetRead({
-    file,
-    metadata,
-    columns: [name],
-    compressors: CODECS,
-    utf8: false,
-    parsers: { timestampFromNanoseconds: (nanos) => nanos },
-    onComplete(rows: unknown[][]) {
-      values = rows.map(([value]) => value);
-    },
-  });
-  if (values.length !== Number(metadata.num_rows) || values.includes(undefined)) throw new Error("values are missing");
-  return values;
-}
-
-function toRecord(file: string, line: number, columns: Column[], values: unknown[][], row: number): SourceRecord {
+function toRecord(file: string, line: number, columns: Column[], values: Iterator<unknown>[]): SourceRecord {
   let members = "";
   let problem: string | undefined;
   columns.forEach(({ name, key, encode }, index) => {
     try {
-      const json = encode(values[index][row]);
+      const { value } = values[index].next();
+      if (value === undefined) throw new Error("values are missing");
+      const json = encode(value);
       if (json !== "null") members += `${members && ","}${key}:${json}`;
     } catch (error) {
       if (!(error instanceof BadValue)) throw refusal(file, name, error);
