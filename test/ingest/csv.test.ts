@@ -94,6 +94,16 @@ describe("a table as people save it", () => {
     expect(notes).toContain('"a" is read as text, because of "#REF!" on line 4');
   });
 
+  it("reads Python's lists of floats, and says why others are text", async () => {
+    const column = (...cells) => `id,v\n${cells.map((cell, id) => `${id},"${cell}"\n`).join("")}`;
+    const { documents } = await read(column("[np.float32(0.5), np.float32(-1e-05)]", "[0.5, nan]", "[nan  2.]"));
+    expect(JSON.stringify(documents.map(({ v }) => v))).toBe("[[0.5,-0.00001],[0.5,null],[null,2]]");
+    expect((await read(column("[0.5, inf]", "[1.5]", "[2.5]"))).notes).toContain('"[0.5, inf]" on line 2');
+    const cut = column("[ 0.1 -0.2  3.e-05 ...  0.4\n 0.5  0.6 ]");
+    expect((await read(cut)).notes).toContain('NumPy wrote "..."');
+    await expect(readFile("a.csv", cut, { types: { v: "vector" } })).rejects.toThrow(/a.csv:2: .*NumPy wrote/);
+  });
+
   it("never lets a stray quote swallow a row", async () => {
     const tabs = await readFile("a.tsv", 'id\tv\n1\t"open\n2\ta 5" disk\n');
     expect(tabs.documents.map(({ v }) => v)).toEqual(['"open', 'a 5" disk']);

@@ -1,6 +1,6 @@
 import { DATE_ORDERS, DECIMAL_MARKS } from "../read-flags.ts";
 import { isVersion, readDate } from "./dates.ts";
-import { readList } from "./lists.ts";
+import { isCutArray, readList } from "./lists.ts";
 import { isCode, isOnlyGroups, readNumber } from "./numbers.ts";
 
 /** What databases, R and spreadsheets write for no value. Among text, these are text. */
@@ -56,8 +56,9 @@ export class ColumnSurvey {
   noValue: Example | undefined;
   /** Whether every cell is like `7.0`, as data frames write integers once a column has had a gap. */
   isWholeFloats = true;
+  #isCutArrays = true;
   #firstText: Example | undefined;
-  /** How many more cells are numbers or dates than text. */
+  /** How many more cells are numbers, dates or lists than text. */
   #typedLead = 0;
   #kind: CellKind | undefined;
   #isDoubtful = true;
@@ -66,9 +67,14 @@ export class ColumnSurvey {
     return this.#isDoubtful ? "text" : (this.#kind ?? "text");
   }
 
-  /** The cell that made text of a column that is mostly numbers or dates. */
+  /** The cell that made text of a column that is mostly numbers, dates or lists. */
   get spoiler(): Example | undefined {
     return this.#typedLead > 0 ? this.#firstText : undefined;
+  }
+
+  /** The first cell, if all are arrays that NumPy printed without their middles. */
+  get cutArray(): Example | undefined {
+    return this.#isCutArrays ? this.#firstText : undefined;
   }
 
   add(cell: string, line: number): void {
@@ -77,16 +83,17 @@ export class ColumnSurvey {
       return;
     }
     this.isWholeFloats &&= /^-?\d+\.0$/.test(cell);
+    this.#isCutArrays &&= isCutArray(cell);
     const kind = this.#kindOf(cell, line);
     if (kind === "text") this.#firstText ??= { line, cell };
-    this.#typedLead += kind === "number" || kind === "date" ? 1 : -1;
+    this.#typedLead += kind === "text" || kind === "boolean" ? -1 : 1;
     this.#kind = kind === (this.#kind ?? kind) ? kind : "text";
     this.#isDoubtful &&= isOnlyGroups(cell) || isVersion(cell);
   }
 
   /** Numbers and dates are weighed among text too, since a hint may still make the column theirs. */
   #kindOf(cell: string, line: number): CellKind {
-    if (cell[0] === "[") return this.#kind !== "text" && readList(cell) ? "list" : "text";
+    if (cell[0] === "[") return readList(cell) ? "list" : "text";
     if (cell.length > 400) return "text";
     if (!/\d/.test(cell)) return /^(?:true|false)$/i.test(cell) ? "boolean" : "text";
     if (this.numbers.add(cell, line)) return isCode(cell) ? "text" : "number";

@@ -39,8 +39,14 @@ export class ColumnTypes {
     const { name, survey } = column;
     const kind = this.#kindOf(column);
     if (name === this.hints.idField) return idReader(survey);
-    const { spoiler } = survey;
-    if (spoiler && !this.hints.fields.has(name)) {
+    const { spoiler, cutArray } = survey;
+    const hinted = this.hints.fields.get(name)?.type;
+    if (cutArray && (!hinted || hinted === "vector")) {
+      const cause = 'NumPy wrote "..." in place of most of its numbers; save Parquet, or lists from tolist()';
+      if (hinted) throw invalid(`${this.context.file}:${cutArray.line}: ${quote(name)} holds no vectors: ${cause}`);
+      this.context.note(`${quote(name)} is read as text, because ${cause}`);
+    }
+    if (spoiler && !hinted) {
       this.context.note(`${quote(name)} is read as text, because of ${quote(spoiler.cell)} on line ${spoiler.line}`);
     }
     if (kind === "text") return { read: (cell) => JSON.stringify(withoutFormula(cell)), complaint: "" };
