@@ -71,9 +71,11 @@ describe("schema inference", () => {
     [[Array(40).fill(0.5)], "a value that is not a list of numbers"],
     ["N/A", "a value that is not a list of numbers"],
     [{}, "an object"],
-  ])("leaves embeddings unindexed rather than reject a row, and says why (%#)", (value, reason) => {
+  ])("lets one bad embedding in ten be rejected, and otherwise says why none is indexed (%#)", (value, reason) => {
+    const good = Array(9).fill({ value: Array(40).fill(0.5) });
+    expect(infer([{ value }, ...good])).toEqual({ types: { value: "vector:40:cosine" }, notes: [] });
     const note = expect.stringContaining(`because of ${reason} at f:2; --field value:vector`);
-    expect(infer([{ value: Array(40).fill(0.5) }, { value }])).toEqual({ types: {}, notes: [note] });
+    expect(infer(good.with(1, { value }))).toEqual({ types: {}, notes: [note] });
   });
 
   it.each([
