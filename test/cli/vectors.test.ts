@@ -35,13 +35,15 @@ describe.concurrent("vectors on the command line", () => {
       "--merge",
     ]);
 
-    const [byFile, fused, verified] = await Promise.all([
+    const [byFile, fused, verified, printed] = await Promise.all([
       run("news", ["search", "--vector", `v=@${file("query.json", `\ufeff${JSON.stringify(ROWS[7].v)}\r\n`)}`]),
       run("news", ["search", "9", "--vector", "v=7", "--fusion", "score,weight=0.25,window=3"]),
       run("news", ["verify", "--samples", "40"]),
+      concord(["search", "--vector", "v=7", "--collection", "news", "--broker", address]),
     ]);
     expect(byFile.hits[0]).toEqual({ id: "7", score: 1, document: { ...texts[7], ...ROWS[7] } });
     expect(idsOf(fused)).toEqual([...new Set(["9", ...idsOf(byFile).slice(1, 4)])]);
+    expect(printed.stdout).toContain("   v: 32 numbers\n");
     expect(verified).toMatchObject({ status: 0, identical: 40 });
   });
 

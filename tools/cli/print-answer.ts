@@ -14,6 +14,9 @@ import { formatBytes } from "../../core/limits.ts";
 import { formatCount, print, printStressed, table } from "../program/terminal.ts";
 
 const SHOWN_CHARACTERS = 300;
+/** The first digits of an embedding would tell a reader nothing. */
+const SHOWN_NUMBERS = 30;
+const NUMBER_LIST = /^\[[-+\d.eE,\s]+\]$/;
 
 const indented = (lines: readonly string[]) => lines.map((line) => `   ${line}`);
 const singleSpaced = (text: string) => text.replace(/\s+/g, " ");
@@ -56,6 +59,8 @@ function printPassage(field: string, { text, matches }: Passage): void {
 }
 
 function describeValue(json: string): string {
+  const numbers = NUMBER_LIST.test(json) ? json.split(",").length : 0;
+  if (numbers > SHOWN_NUMBERS) return formatCount(numbers, "number");
   const text = singleSpaced(json.startsWith('"') ? (JSON.parse(json) as string) : json).trim();
   return text.length > SHOWN_CHARACTERS ? `${text.slice(0, SHOWN_CHARACTERS).replace(/\p{Cs}$/u, "")}…` : text;
 }
