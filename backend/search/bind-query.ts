@@ -63,7 +63,7 @@ export class QueryBinder {
       case "exists":
         return this.#bindByValue(segment, query);
       case "ids":
-        return bindIds(segment, query);
+        return yield* bindIds(segment, query, this.meter);
       case "phrase": {
         const index = segment.field(query.field).index("terms");
         const scoring = this.#scoringOf(segment, query, isScored);
@@ -134,8 +134,13 @@ export class QueryBinder {
   }
 }
 
-function bindIds(segment: Segment, { ids }: IdsQuery): Matcher | undefined {
-  const docs = ids.map((id) => segment.find(id)).filter((doc) => doc >= 0);
+function* bindIds(segment: Segment, { ids }: IdsQuery, meter: Meter): Steps<Matcher | undefined> {
+  const docs: number[] = [];
+  for (const id of ids) {
+    const doc = segment.find(id);
+    if (doc >= 0) docs.push(doc);
+    if (meter.isDue(1)) yield;
+  }
   if (docs.length === 0) return undefined;
   const bits = newBitset(segment.docCount);
   for (const doc of docs) setBit(bits, doc);

@@ -1,4 +1,5 @@
 /** A vector field's values, twice: as float32 and quantized. Each has one row for every document with a vector. */
+import { LIMITS } from "../../core/limits.ts";
 import type { VectorSpace } from "../../core/vectors.ts";
 import { countBitsInWord, hasBit } from "../segment/blocks.ts";
 import type { SegmentInput } from "../segment/segment-cache.ts";
@@ -8,6 +9,10 @@ import { centreOf, encodeRows, rowBytesOf } from "./quantized.ts";
 
 /** About how much of the quantized rows is read into the cache at once. */
 const CHUNK_BYTES = 48 * 1024;
+
+/** One for all columns: a schema may have a thousand, in each of many segments. */
+const lent = new Float32Array(LIMITS.dimensions);
+const lentBytes = bytesOf(lent);
 
 export interface VectorsMetadata extends VectorSpace {
   readonly exact: Extent;
@@ -61,16 +66,14 @@ export class VectorColumn {
   readonly centre: Float32Array;
   /** For each word of `present`, the row of its first document. */
   readonly #firstRows: Int32Array;
-  readonly #vector: Float32Array;
 
   constructor(
     readonly input: SegmentInput,
     readonly metadata: VectorsMetadata,
     readonly present: Int32Array,
   ) {
-    this.#vector = new Float32Array(metadata.dimensions);
     this.rowBytes = rowBytesOf(metadata.dimensions);
-    this.exactBytes = this.#vector.byteLength;
+    this.exactBytes = metadata.dimensions * Float32Array.BYTES_PER_ELEMENT;
     this.centre = new Float32Array(aligned(input.read(...metadata.centre)));
     this.#firstRows = new Int32Array(present.length);
     for (let word = 1; word < present.length; word++) {
@@ -87,8 +90,8 @@ export class VectorColumn {
   /** The values are only lent. */
   vectorOf(doc: number): Float32Array {
     const start = this.metadata.exact[0] + this.rowOf(doc) * this.exactBytes;
-    bytesOf(this.#vector).set(this.input.peek(start, start + this.exactBytes));
-    return this.#vector;
+    lentBytes.set(this.input.peek(start, start + this.exactBytes));
+    return lent.subarray(0, this.metadata.dimensions);
   }
 
   /** Returns a reader of the quantized rows' bytes, which only lends them and must not be kept over a pause. */

@@ -11,7 +11,8 @@ export function fusionOf({ method = "rank", window, weight, rankConstant }: Sear
   return {
     method,
     window: window ?? DEFAULTS.fusionWindow,
-    weight: weight ?? DEFAULTS.vectorWeight,
+    // Adding 0 turns -0 into 0, since only gRPC would keep the sign of its shares.
+    weight: (weight ?? DEFAULTS.vectorWeight) + 0,
     rankConstant: rankConstant ?? DEFAULTS.rankConstant,
   };
 }

@@ -25,7 +25,7 @@ export async function answer(
   }
   refinePlan(plan, statistics, pinned.numbers);
   const scoring = scoringOf(plan.needed, statistics, collection.schema, bm25);
-  let collect: CollectRequest = {
+  const collect: CollectRequest = {
     query: plan.query,
     scoring,
     limit: plan.share,
@@ -38,15 +38,15 @@ export async function answer(
     ignoresBounds: !plan.usesBounds,
     bring: plan.documentsBrought > 0 ? { count: plan.documentsBrought, select: request.select ?? [] } : null,
   };
-  if (vector) collect = await rankingByVector(pinned, plan, vector, collect);
+  const requestTo = vector ? await rankingByVector(pinned, plan, vector, collect) : () => collect;
   const parts = await pinned.round(
     pinned.numbers.map((partition) =>
       plan.skipped.includes(partition)
         ? pinned.confirm(partition).then(() => NOTHING)
-        : pinned.read(partition, "collect", collect),
+        : pinned.read(partition, "collect", requestTo(partition)),
     ),
   );
-  const ranking = await mergeShares(pinned, plan, collect, parts);
+  const ranking = await mergeShares(pinned, plan, requestTo, parts);
   const page = ranking.slice(offset, offset + limit);
   const response: SearchResponse<string> = { hits: await completeHits(pinned, plan, scoring, page) };
   if (request.count) response.total = parts.reduce((sum, part) => sum + part.total, 0);
@@ -59,7 +59,7 @@ export async function answer(
 function mergeShares(
   pinned: PinnedPartitions,
   { depth, share, search: { order } }: Plan,
-  request: CollectRequest,
+  requestTo: (partition: number) => CollectRequest,
   parts: readonly Collected[],
 ): RankedHit[] | Promise<RankedHit[]> {
   const rankings = parts.map(({ hits }) => hits);
@@ -67,9 +67,10 @@ function mergeShares(
   const mayHaveMore = (hits: readonly RankedHit[]) =>
     hits.length === share && (merged.length < depth || compareHits(hits[share - 1], merged[depth - 1], order) < 0);
   if (share === depth || !rankings.some(mayHaveMore)) return merged;
-  const again = { ...request, limit: depth, count: false, facets: [], bring: null };
+  const askAgain = (partition: number) =>
+    pinned.read(partition, "collect", { ...requestTo(partition), limit: depth, count: false, facets: [], bring: null });
   const whole = rankings.map(async (hits, at) =>
-    mayHaveMore(hits) ? (await pinned.read(pinned.numbers[at], "collect", again)).hits : hits,
+    mayHaveMore(hits) ? (await askAgain(pinned.numbers[at])).hits : hits,
   );
   return pinned.round(whole).then((all) => mergeHits(all, depth, order));
 }

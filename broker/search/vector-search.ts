@@ -2,6 +2,7 @@ import type { SearchRequest } from "../../core/api.ts";
 import { invalid, quote } from "../../core/errors.ts";
 import { BY_SCORE, mergeHits } from "../../core/hits.ts";
 import { checkId } from "../../core/ids.ts";
+import { partitionIn } from "../../core/partition.ts";
 import { ALL, allOf, hasScore, NONE, type Query } from "../../core/query.ts";
 import { type CollectRequest, type Nearest, UNSCORED } from "../../core/reads.ts";
 import type { Field } from "../../core/schema.ts";
@@ -27,7 +28,9 @@ export interface VectorSearch {
 /** The search's query, which with fusion is that of the words' ranking, and its vector. */
 export function withVector(request: SearchRequest, context: QueryContext): { query: Query; vector: VectorSearch } {
   if (!request.vector) throw invalid("fusion: there is no vector to fuse the words with");
-  const { field: name, values, id } = request.vector;
+  const { field: name, id } = request.vector;
+  // Packed floats have no empty list apart from none, so JSON has none either.
+  const values = request.vector.values?.length ? request.vector.values : undefined;
   const field = context.schema.require(name, "vector");
   if (!field.space) throw invalid(`vector: ${quote(name)} is a ${field.type} field, not a vector`);
   if ((values === undefined) === (id === undefined)) throw invalid("vector: give either values or id");
@@ -48,19 +51,19 @@ export function withVector(request: SearchRequest, context: QueryContext): { que
 }
 
 /**
- * Turns the request that would rank by words into the one that ranks by similarity. With fusion, that takes a round
- * for the two rankings, and the request then ranks their documents by the fused scores. Either way the partitions
- * sort, collapse, page and count as they do for words.
+ * Turns the request that would rank by words into each partition's request to rank by similarity. With fusion, that
+ * takes a round for the two rankings, and a partition then ranks its documents among them by the fused scores. Either
+ * way the partitions sort, collapse, page and count as they do for words.
  */
 export async function rankingByVector(
   pinned: PinnedPartitions,
   plan: Plan,
   vector: VectorSearch,
   byWords: CollectRequest,
-): Promise<CollectRequest> {
+): Promise<(partition: number) => CollectRequest> {
   const nearest = await nearestOf(pinned, plan, vector);
   const { candidates, fusion } = vector;
-  if (!fusion) return { ...byWords, nearest };
+  if (!fusion) return () => ({ ...byWords, nearest });
   const { query, scoring, ignoresMetadata, ignoresBounds } = byWords;
   const window = { ...UNSCORED, limit: fusion.window, facets: [], ignoresMetadata, ignoresBounds };
   const requests = [
@@ -79,12 +82,15 @@ export async function rankingByVector(
     ),
   );
   plan.fused = fuse(fusion, words, similar);
-  const scores = Array.from(plan.fused.values(), sumOfShares);
-  return {
-    ...byWords,
-    scoring: UNSCORED.scoring,
-    query: { kind: "ids", ids: [...plan.fused.keys()] },
-    given: { scores },
+  const owned = pinned.layout.partitions.map(() => ({ ids: [] as string[], scores: [] as number[] }));
+  for (const [id, shares] of plan.fused) {
+    const { ids, scores } = owned[partitionIn(pinned.layout, id, plan.search.collection.schema.partitioning)];
+    ids.push(id);
+    scores.push(sumOfShares(shares));
+  }
+  return (partition) => {
+    const { ids, scores } = owned[partition];
+    return { ...byWords, scoring: UNSCORED.scoring, query: { kind: "ids", ids }, given: { scores } };
   };
 }
 

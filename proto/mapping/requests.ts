@@ -74,7 +74,6 @@ export function searchRequestFromWire(message: concord.v1.SearchRequest): Search
   if (Object.keys(message.fields).length > 0) request.fields = message.fields;
   if (message.match !== null) request.match = matchFromWire(message.match);
   if (message.select) request.select = message.select.fields;
-  if (message.vector?.values?.length === 0) withoutEmptyLists(request.vector as JsonObject);
   for (const facet of (request.facets ?? []) as JsonObject[]) withoutEmptyLists(facet);
   return request;
 }

@@ -31,6 +31,7 @@ onEveryTransport((concord) => {
     expect(await drinks.ids({ vector: { field: "v", values: [-1, 0] }, limit: 1 })).toEqual(["5"]);
     expect(await drinks.ids({ vector, query: "kind:a" })).toEqual(["2", "1"]);
     expect(await drinks.ids({ vector: { field: "v", id: 2 } })).toEqual(["1", "3", "5"]);
+    expect(await drinks.ids({ vector: { field: "v", id: 2, values: [] } })).toEqual(["1", "3", "5"]);
     expect(await drinks.ids({ filter: "-v:*" })).toEqual(["4"]);
   });
 
@@ -56,6 +57,13 @@ onEveryTransport((concord) => {
     const weighed = (weight) => scores(drinks, { text: "tea", vector, fusion: { method: "score", weight }, limit: 2 });
     expect((await weighed(0.75)).flat()).toEqual([3, 0.75, 2, 0.75 * 0.8]);
     expect((await weighed(0)).flat()).toEqual([5, 1, 1, 0]);
+    const { hits } = await drinks.search({
+      text: "tea",
+      vector,
+      fusion: { method: "score", weight: -0 },
+      explain: true,
+    });
+    expect(hits[1].fusion[0].share).toBe(0);
   });
 
   test.each([
@@ -63,6 +71,7 @@ onEveryTransport((concord) => {
     [{ vector: { field: "v", values: [0, 1e-60] } }, "zero vector"],
     [{ vector: { field: "v", values: [1e39, 1] } }, "float32"],
     [{ vector: { field: "v" } }, "either values or id"],
+    [{ vector: { field: "v", values: [] } }, "either values or id"],
     [{ vector: { ...vector, id: 1 } }, "either values or id"],
     [{ vector: { field: "v", id: 4 } }, 'the document "4" has no value'],
     [{ vector: { ...vector, field: "body" } }, "is a text field"],

@@ -39,6 +39,21 @@ test("with allowPartial, the fused ranking is exact for the partitions that are 
     expectAnswer(answer, oracle.search(search), search);
     expect(missingPartitions).toEqual([1]);
   }
+  const fromTheLost = { vector: { field: "v", id: 1 }, allowPartial: true };
+  await expectFailure(collection.search(fromTheLost), "UNAVAILABLE", 'holds the document "1"');
+});
+
+test("a partition is sent the fused scores of its own documents only", async () => {
+  const interceptor = new Interceptor();
+  const cluster = await localCluster({ partitions: 3, wrap: interceptor.wrap });
+  const collection = await createCollection(cluster.broker, DEFINITION, documents(5));
+  const sent = [];
+  interceptor.handle = (call) => {
+    if (call.args[0]?.given) sent[call.partition] = call.args[0].query.ids.toSorted();
+    return call.proceed();
+  };
+  await collection.search({ vector, text: "cocoa" });
+  expect(sent).toEqual([["0", "3"], ["1", "4"], ["2"]]);
 });
 
 test("a scan pauses between blocks, and stops there once its deadline is over", async () => {
