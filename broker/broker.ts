@@ -31,6 +31,7 @@ import { Documents } from "./documents.ts";
 import { Reindexing } from "./reindexing.ts";
 import { checkSearch } from "./search/search.ts";
 import { Searcher } from "./search/searcher.ts";
+import type { SearchRunner } from "./serving/search-runner.ts";
 import { checkHealth, partitionStatuses } from "./status.ts";
 import { suggest } from "./suggest/suggest.ts";
 
@@ -43,7 +44,10 @@ export class Broker implements ConcordService {
   readonly #reindexing: Reindexing;
   readonly #activity = new ActivityCounter();
 
-  constructor(private readonly layout: Layout) {
+  constructor(
+    private readonly layout: Layout,
+    private readonly runSearch: SearchRunner = (_name, _request, _deadline, run) => run(),
+  ) {
     this.#collections = new Collections(layout);
     this.#searcher = new Searcher(layout);
     this.#reindexing = new Reindexing(layout, this.#collections);
@@ -52,8 +56,10 @@ export class Broker implements ConcordService {
   async search(name: string, input: SearchRequest, cancellation?: Cancellation): Promise<SearchResponse<string>> {
     const request = validate(searchRequest, input);
     const deadline = new Deadline(request.timeoutMs ?? DEFAULTS.searchTimeoutMs, cancellation);
-    const response = await this.#collections.use(name, deadline, (collection) =>
-      this.#searcher.search(checkSearch(collection, request), deadline),
+    const response = await this.runSearch(name, request, deadline, () =>
+      this.#collections.use(name, deadline, (collection) =>
+        this.#searcher.search(checkSearch(collection, request), deadline),
+      ),
     );
     this.#activity.searches++;
     return response;
@@ -62,7 +68,9 @@ export class Broker implements ConcordService {
   async suggest(name: string, input: SuggestRequest, cancellation?: Cancellation): Promise<SuggestResponse> {
     const request = validate(suggestRequest, input);
     const deadline = new Deadline(request.timeoutMs ?? DEFAULTS.searchTimeoutMs, cancellation);
-    return this.#collections.use(name, deadline, (collection) => suggest(this.layout, collection, request, deadline));
+    return this.runSearch(name, request, deadline, () =>
+      this.#collections.use(name, deadline, (collection) => suggest(this.layout, collection, request, deadline)),
+    );
   }
 
   async analyze(input: AnalyzeRequest): Promise<AnalyzeResponse> {

@@ -26,7 +26,7 @@ import { validate } from "../core/validation.ts";
 import { BROKER_METHODS, type PlainSearchCall, type SearchReply, wire } from "../proto/broker-service.ts";
 import { CallingStream } from "../proto/calling-stream.ts";
 import { connect } from "../proto/channels.ts";
-import type { Credentials } from "../proto/credentials.ts";
+import { type Credentials, usesTls } from "../proto/credentials.ts";
 import { fromGrpcError } from "../proto/grpc-errors.ts";
 import { collectionFromWire, definitionToWire, statusFromWire } from "../proto/mapping/cluster.ts";
 import { deleteRequestToWire, searchRequestToWire, suggestRequestToWire } from "../proto/mapping/requests.ts";
@@ -49,12 +49,14 @@ const GRACE_MS = 2000;
  */
 export class RemoteBroker implements ConcordService {
   readonly #client: Client;
+  readonly #usesTls: boolean;
   #searches: CallingStream<SearchReply> | undefined;
 
   constructor(
     readonly address = DEFAULT_BROKER,
-    credentials?: Credentials,
+    credentials: Credentials = {},
   ) {
+    this.#usesTls = usesTls(credentials);
     this.#client = connect(address, credentials);
   }
 
@@ -62,11 +64,12 @@ export class RemoteBroker implements ConcordService {
     const request = validate(searchRequest, input);
     const search = searchRequestToWire(checkCollectionName(collection), request);
     const deadline = new Deadline((request.timeoutMs ?? DEFAULTS.searchTimeoutMs) + GRACE_MS, cancellation);
-    const replies = await this.#searchStream()
-      .call((tag) => callFrame({ tag, search }), deadline)
-      .catch((error) => this.#rethrow(error));
-    const [{ error, response }] = replies;
-    if (error) throw fromPlainError(error);
+    const replies = await this.#exchange(search, deadline).catch((error) => {
+      // A broker that shuts down sends its callers away, and a new connection may reach another behind the same name.
+      if (!isBrokerGone(error)) throw error;
+      return this.#exchange(search, deadline).catch((error) => this.#rethrow(error));
+    });
+    const [{ response }] = replies;
     const fragments = replies.flatMap((reply) => reply.fragment ?? []);
     return searchResponseFromWire(response ?? wire.SearchResponse.decode(Buffer.concat(fragments)), request);
   }
@@ -189,6 +192,16 @@ export class RemoteBroker implements ConcordService {
     }
   }
 
+  async #exchange(search: PlainSearchCall["search"], deadline: Deadline): Promise<SearchReply[]> {
+    const stream = this.#searchStream();
+    const replies = await stream.call((tag) => callFrame({ tag, search }), deadline);
+    if (!replies[0].error) return replies;
+    const error = fromPlainError(replies[0].error);
+    // The broker ends that stream itself, once it has answered the searches that it took.
+    if (isBrokerGone(error) && this.#searches === stream) this.#searches = undefined;
+    throw error;
+  }
+
   #searchStream(): CallingStream<SearchReply> {
     if (!this.#searches || this.#searches.closed) {
       const stream = openStream(this.#client, BROKER_METHODS.searchStream);
@@ -198,11 +211,21 @@ export class RemoteBroker implements ConcordService {
     return this.#searches;
   }
 
-  /** Says which address failed, unless the error is the broker's own account of a partition. */
+  /** Says which address failed. */
   #rethrow(error: ConcordError): never {
-    if (!hasCode(error, "UNAVAILABLE") || error.message.startsWith("partition ")) throw error;
-    throw new ConcordError("UNAVAILABLE", `no broker answers at ${this.address}: ${error.message}`, { cause: error });
+    if (!isBrokerGone(error)) throw error;
+    // A TLS port just hangs up on a caller that does not speak it.
+    const hint =
+      !this.#usesTls && /Failed to connect|Protocol error|ECONNRESET/.test(error.message) ? " (does it need TLS?)" : "";
+    throw new ConcordError("UNAVAILABLE", `no broker answers at ${this.address}: ${error.message}${hint}`, {
+      cause: error,
+    });
   }
+}
+
+/** Any other UNAVAILABLE is the broker's own account of a partition. */
+function isBrokerGone(error: ConcordError): boolean {
+  return hasCode(error, "UNAVAILABLE") && !error.message.startsWith("partition ");
 }
 
 function callFrame(call: PlainSearchCall): Frame {

@@ -1,16 +1,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { ConcordError } from "../core/errors.ts";
+import { ConcordError, type ErrorCode } from "../core/errors.ts";
 
 export interface RetryOptions {
-  /** For how long a call is made again while the cluster is unavailable. Default 60,000. */
+  /** For how long a call is made again while the cluster is unavailable or overloaded. Default 60,000. */
   readonly retryForMs?: number;
   onRetry?(error: ConcordError): void;
 }
 
+const MAY_PASS: readonly ErrorCode[] = ["UNAVAILABLE", "DEADLINE_EXCEEDED", "RESOURCE_EXHAUSTED"];
 const FIRST_BACKOFF_MS = 50;
 const LONGEST_BACKOFF_MS = 1000;
 
-/** Outlasts a restart. The call must be safe to repeat. */
+/** Outlasts a restart or an overload. The call must be safe to repeat. */
 export async function retrying<Result>(
   call: () => Promise<Result>,
   { retryForMs = 60_000, onRetry }: RetryOptions,
@@ -24,10 +25,10 @@ export async function retrying<Result>(
     } catch (thrown) {
       const error = ConcordError.from(thrown);
       giveUpAt ??= performance.now() + retryForMs;
-      const mayPass = error.code === "UNAVAILABLE" || error.code === "DEADLINE_EXCEEDED";
-      if (!mayPass || performance.now() >= giveUpAt) throw error;
+      if (!MAY_PASS.includes(error.code) || performance.now() >= giveUpAt) throw error;
       onRetry?.(error);
     }
-    await sleep(backoffMs);
+    // Callers that were shed together must not come back together.
+    await sleep(backoffMs * (0.5 + Math.random() / 2));
   }
 }

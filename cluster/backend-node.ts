@@ -5,13 +5,15 @@ import { lockFolder } from "../backend/storage/folder-lock.ts";
 import { DEFAULT_TUNING, type Tuning } from "../backend/tuning.ts";
 import { ConcordError } from "../core/errors.ts";
 import { type Log, NO_LOG } from "../core/log.ts";
+import { type QueueLimits, RequestQueue } from "../core/request-queue.ts";
 import { type Address, listen } from "../proto/channels.ts";
 import { checkListening, type ServerSecurity } from "../proto/credentials.ts";
+import { drain } from "../proto/draining.ts";
 import { createPartitionServer } from "../proto/partition-server.ts";
 import { collectGarbage } from "./runtime-tuning.ts";
 import { startInSteps } from "./start-in-steps.ts";
 
-export interface BackendOptions extends ServerSecurity {
+export interface BackendOptions extends ServerSecurity, QueueLimits {
   readonly data: string;
   readonly partition: number;
   readonly partitionCount: number;
@@ -22,6 +24,8 @@ export interface BackendOptions extends ServerSecurity {
   /** Callers must show one of them. With none, the backend listens only on loopback. */
   readonly secrets?: readonly string[];
   readonly log?: Log;
+  /** How long closing waits for calls in flight. Default 0. */
+  readonly drainMs?: number;
 }
 
 export interface RunningBackend {
@@ -33,7 +37,11 @@ export interface RunningBackend {
 export function startBackend(options: BackendOptions): Promise<RunningBackend> {
   const { secrets = [], log = NO_LOG } = options;
   return startInSteps(async (onClose) => {
-    checkListening(options.listen.host, options, secrets.length > 0 ? undefined : "--secret-file or CONCORD_SECRET");
+    checkListening(
+      options.listen.host,
+      options,
+      secrets.length > 0 ? undefined : "a secret; give --secret-file, or set CONCORD_SECRET",
+    );
     const directory = await DiskDirectory.create(options.data);
     onClose(await lockFolder(directory.path));
     const partition = await LocalPartition.open({
@@ -49,8 +57,11 @@ export function startBackend(options: BackendOptions): Promise<RunningBackend> {
       report: (error) => log.error({ partition: options.partition }, `${ConcordError.from(error).message}; will retry`),
     });
     onClose(() => partition.close());
-    const server = createPartitionServer(partition, secrets);
+    const queue = new RequestQueue("backend", options);
+    const server = createPartitionServer(partition, queue, secrets);
     onClose(() => server.forceShutdown());
-    return { address: await listen(server, options.listen, options.certificate) };
+    const address = await listen(server, options.listen, options.certificate);
+    onClose(() => drain(server, queue, options.drainMs ?? 0, log));
+    return { address };
   });
 }

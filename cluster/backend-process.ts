@@ -11,8 +11,10 @@ tuneRuntimeForServing();
 // leaving at once is safe, and it frees the folder for the next supervisor.
 process.on("disconnect", () => process.exit());
 if (!process.connected) process.exit();
-// Ctrl-C reaches the whole process group, but the broker has to stop first.
-process.on("SIGINT", () => {});
+// A signal may have gone to the whole process group, and the broker has to stop first. So the supervisor decides.
+for (const signal of ["SIGINT", "SIGHUP"]) process.on(signal, () => {});
+process.on("SIGTERM", () => report({ signalled: true }));
+const stopRequested = new Promise((resolve) => process.once("message", resolve));
 
 function report(message: BackendMessage): Promise<unknown> {
   return new Promise((resolve) => process.send?.(message, resolve));
@@ -24,7 +26,6 @@ try {
     secrets: [process.env.CONCORD_SECRET],
     log: logTo((...entry) => report({ entry })),
   });
-  const stopRequested = new Promise((resolve) => process.on("SIGTERM", resolve));
   await report({ address: backend.address });
   await stopRequested;
   await backend.close();

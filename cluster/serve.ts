@@ -3,6 +3,7 @@ import { DEFAULTS } from "../core/limits.ts";
 import type { Log } from "../core/log.ts";
 import type { BrokerOptions, RunningBroker } from "./broker-node.ts";
 import { partitionFolders } from "./partition-folders.ts";
+import { checkPorts } from "./port-options.ts";
 import { SupervisedBackend } from "./supervised-backend.ts";
 
 export interface ServeOptions extends Omit<BrokerOptions, "backends" | "backendCredentials"> {
@@ -29,6 +30,7 @@ export async function serve({
   log,
   ...listening
 }: ServeOptions): Promise<ServedCluster> {
+  checkPorts(listening);
   const folders = await partitionFolders(data, partitions);
   // Only this process talks to the backends, so they stay on loopback wherever the broker listens. Other users of
   // the machine can reach that too, hence the secret.
@@ -57,8 +59,11 @@ export async function serve({
       backendCredentials: { key: secret },
       log,
     });
-    const { grpcAddress, httpAddress } = broker;
-    return { grpcAddress, httpAddress, backends, close: () => broker.close().finally(stopBackends) };
+    function close(): Promise<void> {
+      for (const backend of backends) backend.isNeededToDrain = true;
+      return broker.close().finally(stopBackends);
+    }
+    return { ...broker, backends, close };
   } catch (error) {
     await stopBackends();
     throw error;

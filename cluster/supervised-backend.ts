@@ -7,7 +7,8 @@ import type { BackendOptions } from "./backend-node.ts";
 import { BACKEND_ENVIRONMENT, NO_IDLE_SHRINKING } from "./runtime-tuning.ts";
 
 export type BackendReport = { address: string } | { error: PlainError };
-export type BackendMessage = BackendReport | { entry: [level: LogLevel, fields: object, message: string] };
+export type BackendMessage =
+  BackendReport | { signalled: true } | { entry: [level: LogLevel, fields: object, message: string] };
 
 const PROGRAM = new URL("./backend-process.js", import.meta.url);
 const FIRST_BACKOFF_MS = 100;
@@ -17,6 +18,8 @@ const STOP_GRACE_MS = 3000;
 /** One backend in a child process, which is started again on the same port whenever it ends. */
 export class SupervisedBackend {
   address = "";
+  /** A SIGTERM often goes to a whole process group. The backend then stays until the broker has drained. */
+  isNeededToDrain = false;
   #options: BackendOptions;
   #child: ChildProcess | undefined;
   /** Says how the current child ended. */
@@ -44,7 +47,7 @@ export class SupervisedBackend {
 
   async stop(): Promise<void> {
     this.#stopping.abort();
-    this.#child?.kill("SIGTERM");
+    this.#askToStop();
     // A stopped process acts on no signal but SIGKILL until it is continued.
     if (process.platform !== "win32") this.#child?.kill("SIGCONT");
     const timer = setTimeout(() => this.kill(), STOP_GRACE_MS);
@@ -54,6 +57,11 @@ export class SupervisedBackend {
 
   kill(): void {
     this.#child?.kill("SIGKILL");
+  }
+
+  #askToStop(): void {
+    // It may have ended already.
+    this.#child?.send("stop", () => {});
   }
 
   async #keepRunning(): Promise<void> {
@@ -96,6 +104,7 @@ export class SupervisedBackend {
     });
     const reported = new Promise<BackendReport>((resolve) =>
       child.on("message", (message: BackendMessage) => {
+        if ("signalled" in message) return this.isNeededToDrain || this.#askToStop();
         if (!("entry" in message)) return resolve(message);
         const [level, fields, text] = message.entry;
         this.log[level](fields, text);

@@ -70,6 +70,12 @@ export const DEFAULTS = {
   longTimeoutMs: 14 * 24 * 3_600_000,
   /** How long a cursor's or an export's snapshot outlives its last use. */
   snapshotIdleMs: 300_000,
+  /** For each kind of call that a server holds. */
+  queueCalls: 2048,
+  queueBytes: 64 * MIB,
+  parallelSearches: 64,
+  slowMs: 1000,
+  drainMs: 10_000,
   host: "127.0.0.1",
   grpcPort: 7700,
   httpPort: 7701,

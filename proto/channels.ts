@@ -1,3 +1,5 @@
+import { isIP } from "node:net";
+import { checkServerIdentity } from "node:tls";
 import {
   type ChannelOptions,
   Client,
@@ -38,10 +40,15 @@ export function connect(address: string, credentials: Credentials = {}): Client 
   const target = parseAddress(address);
   checkCalling(target.host, credentials);
   const transport = usesTls(credentials)
-    ? channelCredentials.createSsl(ca === undefined ? null : Buffer.from(ca))
+    ? channelCredentials.createSsl(ca === undefined ? null : Buffer.from(ca), null, null, {
+        checkServerIdentity: (_, certificate) => checkServerIdentity(target.host, certificate),
+      })
     : channelCredentials.createInsecure();
   return new Client(`dns:${formatAddress(target)}`, transport, {
     interceptors: key === undefined ? [] : [showing(key)],
+    // grpc-js would give an IP address as TLS's server name, which Node warns of, and later versions refuse.
+    ...(isIP(target.host) && { "grpc.ssl_target_name_override": "unnamed.invalid" }),
+    "grpc.default_authority": formatAddress(target),
     ...KEEPALIVE,
     "grpc.enable_retries": 0,
     "grpc.enable_http_proxy": 0,
@@ -78,6 +85,12 @@ const boundAddresses = new WeakMap<Server, string[]>();
 
 export function createServer(maxMessageBytes: number, interceptors: ServerInterceptor[] = []): Server {
   return new StoppableServer({ ...KEEPALIVE, "grpc.max_receive_message_length": maxMessageBytes, interceptors });
+}
+
+/** Sends callers away, and resolves when their last connection has closed. Those left after `graceMs` are cut. */
+export function stopAccepting(server: Server, graceMs: number): Promise<unknown> {
+  for (const address of boundAddresses.get(server) ?? []) server.drain(address, graceMs);
+  return new Promise((resolve) => server.tryShutdown(resolve));
 }
 
 /** Returns the address that was bound, which differs when the port is 0. */

@@ -33,16 +33,23 @@ export function defineMethod<Request, DecodedRequest, Response, DecodedResponse>
   };
 }
 
+/** One message of a multiplexed stream, with its size on the wire. */
+export interface Calls<Call> {
+  readonly calls: Call[];
+  readonly bytes: number;
+}
+
 /** A multiplexed stream. Both ends write bytes, because an `Outbox` has already encoded what they send. */
-export function defineStream<DecodedRequest, DecodedResponse>(
+export function defineStream<Call, DecodedResponse>(
   path: string,
-  request: Codec<never, DecodedRequest>,
+  request: Codec<never, { calls: Call[] }>,
   response: Codec<never, DecodedResponse>,
-): Method<Uint8Array, DecodedRequest, Uint8Array, DecodedResponse> {
+): Method<Uint8Array, Calls<Call>, Uint8Array, DecodedResponse> {
   return {
     ...defineMethod(path, request, response, true),
     requestStream: true,
     requestSerialize: asBuffer,
+    requestDeserialize: (bytes) => ({ calls: request.decode(bytes).calls, bytes: bytes.length }),
     responseSerialize: asBuffer,
   };
 }

@@ -1,8 +1,9 @@
-import type { Server, ServerDuplexStream } from "@grpc/grpc-js";
+import type { Server } from "@grpc/grpc-js";
 import type { Deadline } from "../core/deadline.ts";
 import { ConcordError, invalid, toPlainError } from "../core/errors.ts";
 import type { ChangesRequest, Lease, Partition, PinRequest, RebuildRequest, WriteRequest } from "../core/partition.ts";
 import type { ReadName, ReadRequest } from "../core/reads.ts";
+import type { CallKind, RequestQueue } from "../core/request-queue.ts";
 import {
   BACKEND_METHODS,
   type Call,
@@ -15,7 +16,7 @@ import {
 import { createServer } from "./channels.ts";
 import { toGrpcStatus } from "./grpc-errors.ts";
 import { requireSecret } from "./require-secret.ts";
-import { serveCalls } from "./serving-stream.ts";
+import { type ServingStream, serveCalls } from "./serving-stream.ts";
 import { TagTable } from "./tag-table.ts";
 import { unary } from "./unary-handler.ts";
 
@@ -25,12 +26,12 @@ export interface Member extends Partition {
   join(members: string[]): Promise<void>;
 }
 
-type ExchangeStream = ServerDuplexStream<{ calls: Call[] }, Uint8Array>;
+type ExchangeStream = ServingStream<Call>;
 
 const LEASE_SWEEP_MS = 5000;
 
 /** Serves the backend protocol for one partition. */
-export function createPartitionServer(member: Member, secrets?: readonly string[]): Server {
+export function createPartitionServer(member: Member, queue: RequestQueue, secrets?: readonly string[]): Server {
   // The broker has already held every request to the public limits.
   const server = createServer(-1, requireSecret(secrets));
   server.addService(BACKEND_METHODS, {
@@ -39,7 +40,7 @@ export function createPartitionServer(member: Member, secrets?: readonly string[
     exchange: (stream: ExchangeStream) => {
       const { folderId, members } = member.identity;
       if (members.length > 0 && stream.metadata.get(FOLDER_HEADER)[0] === folderId)
-        return serveExchange(member, stream);
+        return serveExchange(member, queue, stream);
       stream.emit(
         "error",
         toGrpcStatus(new ConcordError("UNAVAILABLE", "this backend is not the one that was expected")),
@@ -49,7 +50,7 @@ export function createPartitionServer(member: Member, secrets?: readonly string[
   return server;
 }
 
-function serveExchange(partition: Partition, stream: ExchangeStream): void {
+function serveExchange(partition: Partition, queue: RequestQueue, stream: ExchangeStream): void {
   const leases = new TagTable<{ lease: Lease; deadline: Deadline }>();
 
   function release(number: number): void {
@@ -85,12 +86,19 @@ function serveExchange(partition: Partition, stream: ExchangeStream): void {
     return {};
   }
 
-  serveCalls<Call>(stream, (call, deadline) => {
+  serveCalls<Call>(stream, queue, (call, deadline, bytes) => {
     if (call.release !== null) return void release(call.release);
     const { tag, pin } = call;
+    const kind: CallKind = pin ? "searches" : call.write ? "changes" : "reports";
+    const refusal = queue.enter(kind, bytes);
+    if (refusal) return Promise.resolve([replyFrame({ tag, error: toPlainError(refusal) })]);
+    const leaveWith = (reply: PlainReply) => {
+      queue.leave(kind, bytes);
+      return [replyFrame(reply)];
+    };
     return (pin ? read(call, pin, deadline) : perform(call, deadline).then((reply) => ({ ...reply, tag }))).then(
-      (reply) => [replyFrame(reply)],
-      (error) => [replyFrame({ tag, error: toPlainError(error) })],
+      leaveWith,
+      (error) => leaveWith({ tag, error: toPlainError(error) }),
     );
   });
 

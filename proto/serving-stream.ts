@@ -1,6 +1,9 @@
 import type { ServerDuplexStream } from "@grpc/grpc-js";
 import { Deadline } from "../core/deadline.ts";
 import { LIMITS } from "../core/limits.ts";
+import type { RequestQueue } from "../core/request-queue.ts";
+import { toGrpcStatus } from "./grpc-errors.ts";
+import type { Calls } from "./methods.ts";
 import { type Frame, Outbox } from "./outbox.ts";
 import { TagTable } from "./tag-table.ts";
 
@@ -10,13 +13,17 @@ interface TaggedCall {
   readonly timeoutMs?: number;
 }
 
+export type ServingStream<Call> = ServerDuplexStream<Calls<Call>, Uint8Array>;
+
 /**
  * The serving end of a multiplexed stream. Calls run side by side, and each is cancelled with its tag or
- * with the stream. `answer` returns a call's replies, errors included, and never rejects.
+ * with the stream. `answer` returns a call's replies, errors included, and never rejects. It is told the call's share
+ * of its message's bytes, to queue it by. Once the queue drains, the stream ends with its last answer.
  */
 export function serveCalls<Call extends TaggedCall>(
-  stream: ServerDuplexStream<{ calls: Call[] }, Uint8Array>,
-  answer: (call: Call, deadline: Deadline) => Promise<Frame[]> | undefined,
+  stream: ServingStream<Call>,
+  queue: RequestQueue,
+  answer: (call: Call, deadline: Deadline, bytes: number) => Promise<Frame[]> | undefined,
 ): void {
   const running = new TagTable<Deadline>();
   let unanswered = 0;
@@ -27,14 +34,15 @@ export function serveCalls<Call extends TaggedCall>(
   });
 
   function endIfDone(): void {
-    if (!callerIsDone || unanswered > 0) return;
+    if (unanswered > 0 || !(callerIsDone || queue.isDraining) || !stream.writable) return;
     outbox.flush();
-    stream.end();
+    if (callerIsDone) stream.end();
+    else stream.emit("error", toGrpcStatus(queue.stopping));
   }
 
-  function start(call: Call): void {
+  function start(call: Call, bytes: number): void {
     const deadline = new Deadline(call.timeoutMs || LIMITS.timeoutMs);
-    const replies = answer(call, deadline);
+    const replies = answer(call, deadline, bytes);
     if (!replies) return;
     running.set(call.tag, deadline);
     unanswered++;
@@ -46,12 +54,14 @@ export function serveCalls<Call extends TaggedCall>(
     });
   }
 
-  stream.on("data", ({ calls }: { calls: Call[] }) => {
+  stream.on("data", ({ calls, bytes }: Calls<Call>) => {
+    const share = Math.ceil(bytes / calls.length);
     for (const call of calls) {
       if (call.cancel) running.get(call.tag)?.cancel();
-      else start(call);
+      else start(call, share);
     }
   });
+  stream.on("close", queue.onDrain(endIfDone));
   stream.on("drain", () => stream.resume());
   stream.on("end", () => {
     callerIsDone = true;

@@ -5,7 +5,7 @@ import type { Server } from "@grpc/grpc-js";
 import { ReflectionService } from "@grpc/reflection";
 import { HealthImplementation } from "grpc-health-check";
 import protobuf from "protobufjs/minimal.js";
-import type { Broker } from "../broker.ts";
+import type { Health } from "../serving/health.ts";
 
 const HEALTH_INTERVAL_MS = 500;
 
@@ -22,23 +22,21 @@ export function addReflection(server: Server): void {
   new ReflectionService({ concord }).addToServer(server);
 }
 
-/** Reports SERVING while every partition answers. Resolves after the first check, with a function that stops them. */
-export async function addHealth(server: Server, broker: Broker): Promise<() => void> {
-  const health = new HealthImplementation();
-  health.addToServer(server);
+/** Reports SERVING while the broker is healthy. Resolves after the first check, with a function that stops them. */
+export async function addHealth(server: Server, health: Health): Promise<() => void> {
+  const service = new HealthImplementation();
+  service.addToServer(server);
   let reported: string | undefined;
-  let isChecking = false;
-  async function check(): Promise<void> {
-    if (isChecking) return;
-    isChecking = true;
-    const status = await broker.checkHealth().then(
-      () => "SERVING" as const,
-      () => "NOT_SERVING" as const,
-    );
-    if (status !== reported) for (const service of ["", "concord.v1.Broker"]) health.setStatus(service, status);
+  function report(status: "SERVING" | "NOT_SERVING"): void {
+    if (status !== reported) for (const name of ["", "concord.v1.Broker"]) service.setStatus(name, status);
     reported = status;
-    isChecking = false;
   }
+  const check = () =>
+    health.check().then(
+      () => report("SERVING"),
+      () => report("NOT_SERVING"),
+    );
+  health.onLeaving(() => report("NOT_SERVING"));
   await check();
   const timer = setInterval(check, HEALTH_INTERVAL_MS).unref();
   return () => clearInterval(timer);

@@ -4,7 +4,7 @@ import type { concord } from "#wire";
 import { Deadline } from "../../core/deadline.ts";
 import { invalid } from "../../core/errors.ts";
 import { onOneLine } from "../../core/json-lines.ts";
-import { DEFAULTS, LIMITS } from "../../core/limits.ts";
+import { DEFAULTS } from "../../core/limits.ts";
 import type { ConcordService } from "../../core/service.ts";
 import { BROKER_METHODS as METHODS } from "../../proto/broker-service.ts";
 import { createServer } from "../../proto/channels.ts";
@@ -19,17 +19,20 @@ import {
 import { searchResponseToWire } from "../../proto/mapping/responses.ts";
 import { MESSAGE_BYTES } from "../../proto/outbox.ts";
 import { unary } from "../../proto/unary-handler.ts";
-import { LIMITED_METHODS, refuseOversized } from "./request-sizes.ts";
+import type { Serving } from "../serving/serving.ts";
+import { grpcGate } from "./grpc-gate.ts";
+import { LARGEST_MESSAGE_BYTES, LIMITED_METHODS } from "./request-sizes.ts";
 import { serveSearchStream } from "./search-stream.ts";
 
 /** Serves `concord.v1.Broker`. */
-export function createGrpcServer(broker: ConcordService): Server {
-  const server = createServer(LIMITS.batchBytes + MESSAGE_BYTES, [refuseOversized]);
+export function createGrpcServer(serving: Serving): Server {
+  const { broker, gate } = serving;
+  const server = createServer(LARGEST_MESSAGE_BYTES, [grpcGate(gate)]);
   server.addService(LIMITED_METHODS, {
     search: unary(METHODS.search, async (request, cancellation) =>
       searchResponseToWire(await broker.search(request.collection, searchRequestFromWire(request), cancellation)),
     ),
-    searchStream: serveSearchStream.bind(undefined, broker),
+    searchStream: serveSearchStream.bind(undefined, serving),
     suggest: unary(METHODS.suggest, async (request, cancellation) =>
       broker.suggest(request.collection, suggestRequestFromWire(request), cancellation),
     ),

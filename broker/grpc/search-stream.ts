@@ -1,23 +1,30 @@
-import type { ServerDuplexStream } from "@grpc/grpc-js";
 import type { SearchResponse } from "../../core/api.ts";
 import { invalid, toPlainError } from "../../core/errors.ts";
-import type { ConcordService } from "../../core/service.ts";
 import { type PlainSearchReply, type SearchCall, wire } from "../../proto/broker-service.ts";
 import { searchRequestFromWire } from "../../proto/mapping/requests.ts";
 import { searchResponseToWire } from "../../proto/mapping/responses.ts";
 import { type Frame, MESSAGE_BYTES } from "../../proto/outbox.ts";
-import { serveCalls } from "../../proto/serving-stream.ts";
+import { type ServingStream, serveCalls } from "../../proto/serving-stream.ts";
+import { SUCCESS, Visit } from "../serving/gate.ts";
+import { operationNamed } from "../serving/operations.ts";
+import type { Serving } from "../serving/serving.ts";
 
-export function serveSearchStream(
-  broker: ConcordService,
-  stream: ServerDuplexStream<{ calls: SearchCall[] }, Uint8Array>,
-): void {
-  serveCalls<SearchCall>(stream, async ({ tag, search }, deadline) => {
+const SEARCH = operationNamed("search");
+
+export function serveSearchStream({ broker, gate }: Serving, stream: ServingStream<SearchCall>): void {
+  serveCalls<SearchCall>(stream, gate.queue, async ({ tag, search }, deadline, bytes) => {
+    const visit = new Visit(gate, SEARCH);
     try {
+      const refusal = visit.admit(bytes);
+      if (refusal) throw refusal;
       if (!search) throw invalid("the call has no search");
-      return encodeAnswer(tag, await broker.search(search.collection, searchRequestFromWire(search), deadline));
-    } catch (error) {
-      return [replyFrame({ tag, error: toPlainError(error) })];
+      const frames = encodeAnswer(tag, await broker.search(search.collection, searchRequestFromWire(search), deadline));
+      visit.end(SUCCESS);
+      return frames;
+    } catch (thrown) {
+      const error = toPlainError(thrown);
+      visit.end(error);
+      return [replyFrame({ tag, error })];
     }
   });
 }

@@ -1,14 +1,19 @@
 import { type FastifyError, type FastifyInstance, type FastifyReply, fastify } from "fastify";
-import { ConcordError, type ErrorCode, invalid, quote, toPlainError } from "../../core/errors.ts";
+import { type ErrorCode, invalid, quote, toPlainError } from "../../core/errors.ts";
 import { formatBytes, LIMITS } from "../../core/limits.ts";
-import type { Broker } from "../broker.ts";
+import type { Certificate } from "../../proto/credentials.ts";
+import { operationNamed } from "../serving/operations.ts";
+import type { Serving } from "../serving/serving.ts";
 import { hostName, refusalOf } from "./browser-guard.ts";
+import { addHttpGate } from "./http-gate.ts";
 import { openApiDocument } from "./openapi.ts";
-import { JSON_LINES, ROUTES, type Route } from "./routes.ts";
+import { ROUTES, type Route } from "./routes.ts";
 import { searchPage } from "./search-page.ts";
 
 const JSON_TYPE = "application/json; charset=utf-8";
 const NO_BODY = Buffer.alloc(0);
+/** A sender that stalls must not keep its place in the queue. */
+const SENDING_TIMEOUT_MS = 120_000;
 
 const HTTP_STATUS: Partial<Record<ErrorCode, number>> = {
   INVALID_ARGUMENT: 400,
@@ -25,8 +30,14 @@ const HTTP_STATUS: Partial<Record<ErrorCode, number>> = {
 };
 
 /** `allowedHosts` are the names, besides localhost and IP addresses, by which clients may reach it. */
-export function createHttpServer(broker: Broker, allowedHosts: readonly string[]): FastifyInstance {
+export function createHttpServer(
+  serving: Serving,
+  allowedHosts: readonly string[],
+  certificate?: Certificate,
+): FastifyInstance {
   const server = fastify({
+    https: certificate ?? null,
+    requestTimeout: SENDING_TIMEOUT_MS,
     bodyLimit: LIMITS.requestBytes,
     forceCloseConnections: true,
     routerOptions: { maxParamLength: 16 * 1024 },
@@ -37,6 +48,7 @@ export function createHttpServer(broker: Broker, allowedHosts: readonly string[]
     reply.header("x-content-type-options", "nosniff");
     done(refusalOf(request.headers, hosts));
   });
+  addHttpGate(server, serving.gate);
   // Each route knows its own format, so a body works under whatever type `curl -d` gave it.
   server.removeAllContentTypeParsers();
   server.addContentTypeParser("*", { parseAs: "buffer" }, (_, body, done) => done(null, body));
@@ -46,28 +58,29 @@ export function createHttpServer(broker: Broker, allowedHosts: readonly string[]
     const message = error.statusCode === 413 ? `the body is larger than the limit of ${limit}` : error.message;
     return sendError(reply, invalid(message), error.statusCode);
   });
-  server.setNotFoundHandler(({ method, url }, reply) =>
-    sendError(reply, new ConcordError("NOT_FOUND", `there is no operation ${method} ${quote(url)}; see /openapi.json`)),
-  );
   server.register(searchPage);
-  server.get("/openapi.json", async () => openApiDocument(ROUTES));
-  for (const route of ROUTES) addRoute(server, broker, route);
+  server.get("/openapi.json", { config: { operation: operationNamed("getOpenApi") } }, async () =>
+    openApiDocument(ROUTES),
+  );
+  for (const route of ROUTES) addRoute(server, serving, route);
   return server;
 }
 
-function addRoute(server: FastifyInstance, broker: Broker, route: Route): void {
+function addRoute(server: FastifyInstance, serving: Serving, route: Route): void {
+  const { broker } = serving;
   server.route<{ Params: { name: string; id: string }; Querystring: Record<string, string>; Body: Buffer | undefined }>(
     {
       method: route.method,
       url: route.path,
       bodyLimit: route.bodyLimit,
+      config: { operation: operationNamed(route.operationId) },
       handler({ params, query, body = NO_BODY }, reply) {
         const switches = switchesOf(route, query);
         const cancellation = {
           onCancel: (listener: () => void) => reply.raw.on("close", () => reply.raw.writableEnded || listener()),
         };
-        reply.type(route.response === JSON_LINES ? JSON_LINES : JSON_TYPE);
-        return route.handle({ broker, name: params.name, id: params.id, body, switches, cancellation });
+        reply.type(typeof route.response === "string" ? route.response : JSON_TYPE);
+        return route.handle({ broker, serving, name: params.name, id: params.id, body, switches, cancellation });
       },
     },
   );
@@ -85,6 +98,9 @@ function switchesOf({ switches = {} }: Route, query: Record<string, string>): Se
 
 function sendError(reply: FastifyReply, cause: unknown, status?: number): void {
   const error = toPlainError(cause);
+  reply.failure = error;
+  if (error.code === "UNAUTHENTICATED") reply.header("www-authenticate", "Bearer");
+  if (error.code === "RESOURCE_EXHAUSTED") reply.header("retry-after", "1");
   reply
     .status(status ?? HTTP_STATUS[error.code as ErrorCode] ?? 500)
     .type(JSON_TYPE)

@@ -7,11 +7,14 @@ import { LIMITS } from "../../core/limits.ts";
 import { searchResponseToJson } from "../../core/response-json.ts";
 import { collectionDefinition } from "../../core/schema.ts";
 import type { Broker } from "../broker.ts";
+import type { Serving } from "../serving/serving.ts";
 
 export const JSON_LINES = "application/x-ndjson";
+const PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8";
 
 export interface HttpCall {
   readonly broker: Broker;
+  readonly serving: Serving;
   readonly name: string;
   readonly id: string;
   readonly body: Buffer;
@@ -27,11 +30,11 @@ export interface Route {
   readonly operationId: string;
   readonly summary: string;
   readonly request?: z.ZodType | typeof JSON_LINES;
-  readonly response: z.ZodType | typeof JSON_LINES;
+  readonly response: z.ZodType | typeof JSON_LINES | typeof PROMETHEUS_TEXT;
   readonly bodyLimit?: number;
   /** The keys that the URL may set to `true` or `false`, and what they do. */
   readonly switches?: Readonly<Record<string, string>>;
-  /** A string is JSON already. */
+  /** A string is sent as it is. */
   handle(call: HttpCall): Promise<object | string>;
 }
 
@@ -216,8 +219,16 @@ export const ROUTES: readonly Route[] = [
     method: "GET",
     path: "/healthz",
     operationId: "checkHealth",
-    summary: "200 while every partition answers, and 503 otherwise",
+    summary: "200 while every partition answers, and 503 otherwise or once the broker is shutting down",
     response: z.object({ status: z.literal("ok") }),
-    handle: ({ broker }) => broker.checkHealth().then(() => ({ status: "ok" })),
+    handle: ({ serving }) => serving.health.check().then(() => ({ status: "ok" })),
+  },
+  {
+    method: "GET",
+    path: "/metrics",
+    operationId: "getMetrics",
+    summary: "Counters and gauges for Prometheus",
+    response: PROMETHEUS_TEXT,
+    handle: async ({ serving }) => (await import("../serving/metrics.ts")).renderMetrics(serving),
   },
 ];

@@ -2,6 +2,7 @@ import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { fastifyStatic } from "@fastify/static";
 import type { FastifyInstance } from "fastify";
+import { operationNamed } from "../serving/operations.ts";
 
 /** The page may load its own files and call this broker. It has no inline code, and no other site may frame it. */
 const CONTENT_SECURITY_POLICY = [
@@ -16,6 +17,9 @@ const CONTENT_SECURITY_POLICY = [
 /** Serves the built `web/` at `/`. */
 export async function searchPage(server: FastifyInstance): Promise<void> {
   const root = dirname(createRequire(import.meta.url).resolve("#page"));
+  server.addHook("onRoute", (route) => {
+    route.config = { ...route.config, operation: operationNamed("getPage") };
+  });
   server.addHook("onSend", async (request, reply) => {
     // An asset's name has a hash of its content. The page that names the assets is fetched on every visit.
     const isAsset = reply.statusCode < 400 && request.url.startsWith("/assets/");

@@ -86,18 +86,19 @@ describe("the bulk loader", () => {
         const [{ id }] = parse(jsonLines);
         if (id !== 2) return { written: 1, replaced: 0, rejected: [] };
         await sleep(20);
-        throw new ConcordError("RESOURCE_EXHAUSTED", "the disk is full");
+        throw new ConcordError("DATA_LOSS", "a file is damaged");
       },
     };
     const seen = [];
     const rows = [1, 2, 3, 4].map((id) => row({ id }));
     const onProgress = ({ written }) => seen.push(written);
-    await expect(bulkLoad(service, "c", [rows], { batchBytes: 1, onProgress })).rejects.toThrow("full");
+    await expect(bulkLoad(service, "c", [rows], { batchBytes: 1, onProgress })).rejects.toThrow("damaged");
     expect(seen).toEqual([1]);
   });
 
   it.each([
-    ["RESOURCE_EXHAUSTED", false],
+    ["PERMISSION_DENIED", false],
+    ["RESOURCE_EXHAUSTED", true],
     ["UNAVAILABLE", true],
   ])("gives up on lasting %s, and sends no later row of the same id", async (code, retries) => {
     const versions = [];

@@ -48,7 +48,7 @@ describe("concord serve", () => {
 
     process.kill(second.pids[0], "SIGSTOP");
     second.child.kill("SIGTERM");
-    expect(await second.ended).toMatchObject({ status: 0, stderr: "" });
+    expect(await second.ended).toMatchObject({ status: 0, stderr: expect.stringMatching(/^.*"stopping.*\n$/) });
     expect(second.pids.filter(isRunning)).toEqual([]);
   });
 

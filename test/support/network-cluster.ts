@@ -16,11 +16,18 @@ export class TestBackend {
     readonly data: string,
     readonly partition: number,
     readonly partitionCount: number,
+    readonly options = {},
   ) {}
 
   async start(): Promise<void> {
     const { data, partition, partitionCount } = this;
-    this.#node = await startBackend({ data, partition, partitionCount, listen: parseAddress(this.address) });
+    this.#node = await startBackend({
+      data,
+      partition,
+      partitionCount,
+      listen: parseAddress(this.address),
+      ...this.options,
+    });
     this.address = this.#node.address;
   }
 
@@ -30,17 +37,20 @@ export class TestBackend {
   }
 }
 
-export async function backendsOnDisk(count: number, defer = afterTest): Promise<TestBackend[]> {
+export async function backendsOnDisk(count: number, defer = afterTest, options = {}): Promise<TestBackend[]> {
   const folder = scratchFolder(defer);
-  const backends = Array.from({ length: count }, (_, index) => new TestBackend(join(folder, `${index}`), index, count));
+  const backends = Array.from(
+    { length: count },
+    (_, index) => new TestBackend(join(folder, `${index}`), index, count, options),
+  );
   defer(() => Promise.all(backends.map((backend) => backend.stop())));
   await Promise.all(backends.map((backend) => backend.start()));
   return backends;
 }
 
-export async function brokerOver(backends: { address: string }[], defer = afterTest) {
+export async function brokerOver(backends: { address: string }[], defer = afterTest, options = {}) {
   const addresses = backends.map((backend) => backend.address);
-  const node = await startBroker({ backends: addresses, host: "127.0.0.1", grpcPort: 0, httpPort: 0 });
+  const node = await startBroker({ backends: addresses, host: "127.0.0.1", grpcPort: 0, httpPort: 0, ...options });
   defer(() => node.close());
   const client = new RemoteBroker(node.grpcAddress);
   defer(() => client.close());

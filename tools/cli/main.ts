@@ -3,14 +3,14 @@
 import { createRequire } from "node:module";
 import { Command } from "commander";
 import { addReadFlags } from "../ingest/sources/read-flags.ts";
-import { addBackendCaFlag, addCertificateFlags, addSecretFlags } from "../program/access-flags.ts";
+import { addBackendCaFlag, addSecretFlags } from "../program/access-flags.ts";
 import {
   addCacheFlag,
   addClientFlags,
   addCollectionFlags,
   addListenFlags,
-  addLogFlags,
   addServeFlags,
+  addServerFlags,
   commaSeparated,
   notEmpty,
   partitionOfCount,
@@ -38,7 +38,7 @@ addServeFlags(command("serve", "run a broker, and a backend process for each par
   .requiredOption("--data <dir>", "the cluster's folder", notEmpty)
   .action(async (flags) => (await import("../program/serve-until-stopped.ts")).serveUntilStopped(flags));
 
-addSecretFlags(addCertificateFlags(addLogFlags(addCacheFlag(command("backend", "run one partition")))))
+addSecretFlags(addServerFlags(addCacheFlag(command("backend", "run one partition"))))
   .requiredOption("--data <dir>", "the partition's folder", notEmpty)
   .requiredOption("--partition <index/count>", "which partition this is, such as 0/3", partitionOfCount)
   .requiredOption("--listen <host:port>", "the address for brokers to call")

@@ -57,6 +57,11 @@ export function addCertificateFlags(command: Command): Command {
     .option("--allow-plaintext", "listen and call beyond loopback without TLS");
 }
 
+export function addBrokerKeyFlags(command: Command): Command {
+  addSecretFlag(command, "admin-key", "keys that may do everything, one a line");
+  return addSecretFlag(command, "search-key", "keys that may only search, one a line");
+}
+
 export function addSecretFlags(command: Command): Command {
   return addSecretFlag(command, "secret", "the secret that brokers and backends share");
 }

@@ -2,9 +2,16 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { DEFAULTS, LIMITS } from "../../core/limits.ts";
 import { LOG_LEVELS, type LogLevel } from "../../core/log.ts";
-import { addKeyFlags, type KeyFlags } from "./access-flags.ts";
+import {
+  addBrokerKeyFlags,
+  addCertificateFlags,
+  addKeyFlags,
+  type BrokerKeyFlags,
+  type CertificateFlags,
+  type KeyFlags,
+} from "./access-flags.ts";
 
-const MIB = 1024 * 1024;
+export const MIB = 1024 * 1024;
 
 export interface ClientFlags extends KeyFlags {
   readonly broker: string;
@@ -20,7 +27,16 @@ export interface LogFlags {
   readonly logFormat?: "json" | "text";
 }
 
-export interface ListenFlags extends LogFlags {
+export interface ServerFlags extends LogFlags, CertificateFlags {
+  readonly queueCalls: number;
+  readonly queueMb: number;
+  readonly drainMs: number;
+}
+
+export interface ListenFlags extends ServerFlags, BrokerKeyFlags {
+  readonly parallelSearches: number;
+  readonly slowMs: number;
+  readonly drainNoticeMs: number;
   readonly host: string;
   readonly grpcPort: number;
   readonly httpPort: number;
@@ -69,10 +85,6 @@ export function memoryLimits({ cacheMb, vectorMb }: StorageFlags) {
   return { cacheBytes: cacheMb && cacheMb * MIB, vectorBytes: vectorMb && vectorMb * MIB };
 }
 
-export function listening({ host, grpcPort, httpPort, allowedHost }: ListenFlags) {
-  return { host, grpcPort, httpPort, allowedHosts: allowedHost };
-}
-
 export function addClientFlags(command: Command): Command {
   command
     .option("--broker <host:port>", "the broker's gRPC address", `${DEFAULTS.host}:${DEFAULTS.grpcPort}`)
@@ -90,12 +102,26 @@ export function addLogFlags(command: Command): Command {
     .addOption(new Option("--log-format <format>", "default: text on a terminal").choices(["json", "text"]));
 }
 
+const duration = wholeNumber(0, LIMITS.timeoutMs);
+
+/** For brokers and backends alike. */
+export function addServerFlags(command: Command): Command {
+  return addLogFlags(addCertificateFlags(command))
+    .option("--queue-calls <count>", "calls of one kind to hold before shedding", wholeNumber(1), DEFAULTS.queueCalls)
+    .option("--queue-mb <size>", "MiB of such calls", wholeNumber(1), DEFAULTS.queueBytes / MIB)
+    .option("--drain-ms <ms>", "how long stopping waits for calls in flight", duration, DEFAULTS.drainMs);
+}
+
 export function addListenFlags(command: Command): Command {
-  return addLogFlags(command)
+  command
     .option("--host <address>", "the address that the broker listens on", notEmpty, DEFAULTS.host)
     .option("--grpc-port <port>", "0 picks a free port", wholeNumber(0, 65_535), DEFAULTS.grpcPort)
     .option("--http-port <port>", "0 picks a free port", wholeNumber(0, 65_535), DEFAULTS.httpPort)
-    .option("--allowed-host <name>", "a host name that HTTP requests may use; repeatable", repeated);
+    .option("--allowed-host <name,...>", "host names that HTTP requests may use; repeatable", repeated);
+  return addServerFlags(addBrokerKeyFlags(command))
+    .option("--drain-notice-ms <ms>", "how long stopping first serves on with bad health", duration, 0)
+    .option("--parallel-searches <count>", "searches that run at once", wholeNumber(1), DEFAULTS.parallelSearches)
+    .option("--slow-ms <ms>", "log searches that take this long", duration, DEFAULTS.slowMs);
 }
 
 export function addCacheFlag(command: Command): Command {

@@ -1,8 +1,8 @@
 import { tuneRuntimeForServing } from "../../cluster/runtime-tuning.ts";
 import { type ServedCluster, serve } from "../../cluster/serve.ts";
-import { listening, memoryLimits, type ServeFlags } from "./flags.ts";
-import { openLog } from "./logging.ts";
+import { memoryLimits, type ServeFlags } from "./flags.ts";
 import { stopRequested } from "./run-program.ts";
+import { portOptions } from "./server-options.ts";
 import { formatCount, print } from "./terminal.ts";
 
 /** `onReady` runs beside the serving cluster, and is abandoned if a stop signal comes first. */
@@ -16,8 +16,7 @@ export async function serveUntilStopped(
     data,
     partitions,
     ...memoryLimits(flags),
-    ...listening(flags),
-    log: await openLog(flags),
+    ...(await portOptions(flags)),
   });
   try {
     const stopped = stopRequested();
@@ -25,8 +24,8 @@ export async function serveUntilStopped(
       `Serving ${formatCount(cluster.backends.length, "partition")} from ${data} (pid ${process.pid})`,
       ...cluster.backends.map(({ address, pid }, partition) => `  partition ${partition}  ${address}  pid ${pid}`),
       `  gRPC  ${cluster.grpcAddress}`,
-      `  HTTP  http://${cluster.httpAddress}`,
-      `  Search page  http://${cluster.httpAddress}/`,
+      `  HTTP  ${cluster.httpUrl}`,
+      `  Search page  ${cluster.httpUrl}/`,
     );
     await Promise.race([stopped, onReady?.(cluster)]);
     await stopped;

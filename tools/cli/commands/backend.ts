@@ -1,14 +1,14 @@
 import { parseAddress } from "../../../cluster/addresses.ts";
 import { startBackend } from "../../../cluster/backend-node.ts";
 import { tuneRuntimeForServing } from "../../../cluster/runtime-tuning.ts";
-import type { CertificateFlags, SecretFlags } from "../../program/access-flags.ts";
-import { type LogFlags, memoryLimits, type StorageFlags } from "../../program/flags.ts";
-import { openLog } from "../../program/logging.ts";
-import { backendSecrets, serverSecurity } from "../../program/read-credentials.ts";
+import type { SecretFlags } from "../../program/access-flags.ts";
+import { memoryLimits, type ServerFlags, type StorageFlags } from "../../program/flags.ts";
+import { backendSecrets } from "../../program/read-credentials.ts";
 import { stopRequested } from "../../program/run-program.ts";
+import { serverOptions } from "../../program/server-options.ts";
 import { print } from "../../program/terminal.ts";
 
-interface BackendFlags extends StorageFlags, SecretFlags, CertificateFlags, LogFlags {
+interface BackendFlags extends StorageFlags, SecretFlags, ServerFlags {
   readonly partition: { partition: number; partitionCount: number };
   readonly listen: string;
 }
@@ -21,9 +21,8 @@ export async function run(flags: BackendFlags): Promise<void> {
     ...place,
     listen: parseAddress(flags.listen),
     ...memoryLimits(flags),
-    ...serverSecurity(flags),
+    ...(await serverOptions(flags)),
     secrets: backendSecrets(flags),
-    log: await openLog(flags),
   });
   const stopped = stopRequested();
   print(`Serving partition ${place.partition}/${place.partitionCount} from ${data} on ${backend.address}`);

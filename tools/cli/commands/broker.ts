@@ -2,10 +2,10 @@ import { startBroker } from "../../../cluster/broker-node.ts";
 import { tuneRuntimeForServing } from "../../../cluster/runtime-tuning.ts";
 import { invalid } from "../../../core/errors.ts";
 import type { SecretFlags } from "../../program/access-flags.ts";
-import { type ListenFlags, listening } from "../../program/flags.ts";
-import { openLog } from "../../program/logging.ts";
+import type { ListenFlags } from "../../program/flags.ts";
 import { backendCredentials } from "../../program/read-credentials.ts";
 import { stopRequested } from "../../program/run-program.ts";
+import { portOptions } from "../../program/server-options.ts";
 import { formatCount, print } from "../../program/terminal.ts";
 
 interface BrokerFlags extends ListenFlags, SecretFlags {
@@ -17,16 +17,15 @@ export async function run(flags: BrokerFlags): Promise<void> {
   if (flags.backends.length === 0) throw invalid("--backends names no backend");
   const broker = await startBroker({
     backends: flags.backends,
-    ...listening(flags),
+    ...(await portOptions(flags)),
     backendCredentials: backendCredentials(flags),
-    log: await openLog(flags),
   });
   const stopped = stopRequested();
   print(
     `Serving ${formatCount(flags.backends.length, "partition")}`,
     `  gRPC  ${broker.grpcAddress}`,
-    `  HTTP  http://${broker.httpAddress}`,
-    `  Search page  http://${broker.httpAddress}/`,
+    `  HTTP  ${broker.httpUrl}`,
+    `  Search page  ${broker.httpUrl}/`,
   );
   await stopped;
   await broker.close();
