@@ -8,11 +8,13 @@ import { stopAccepting } from "./channels.ts";
 export async function drain(server: Server, queue: RequestQueue, limitMs: number, log: Log): Promise<void> {
   if (limitMs === 0) return;
   const timer = new AbortController();
-  const timeIsUp = sleep(limitMs, undefined, timer);
+  const warning = setTimeout(() => {
+    const calls = Object.values(queue.held).reduce((sum, held) => sum + held.calls, 0);
+    if (calls > 0) log.warn({ calls }, `cutting off the calls that did not end within ${limitMs} ms`);
+  }, limitMs);
   // Callers are sent away first, so that one whose stream ends does not open the next on the same connection.
   const finished = Promise.all([stopAccepting(server, limitMs), queue.drain()]);
-  await Promise.race([finished, timeIsUp]);
+  await Promise.race([finished, sleep(limitMs, undefined, timer)]);
+  clearTimeout(warning);
   timer.abort();
-  const calls = Object.values(queue.held).reduce((sum, held) => sum + held.calls, 0);
-  if (calls > 0) log.warn({ calls }, `cutting off the calls that did not end within ${limitMs} ms`);
 }
