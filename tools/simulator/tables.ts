@@ -50,8 +50,8 @@ export function workTable(simulation: Simulation): Table {
     title: "Work",
     note:
       "Counted in postings and blocks read. Speedup is all work over each query's busiest partition's, and gain is one " +
-      "index's work over the same. Total is against one index. In brackets is each once the lists are cached, and need " +
-      "no decoding. A skew is the largest partition over the mean.",
+      "index's work over the same. Total is against one index. Brackets leave out decoding, as when the lists " +
+      "are cached. A skew is the largest partition over the mean.",
     header: ["Layout", "N", "Speedup", "Gain", "Total", "Idle", "Skew: documents", "bytes", "work"],
     rows: layoutRows(simulation, ({ cached, idle, imbalance, ...uncached }) => [
       ...(["speedup", "gain", "totalWork"] as const).map((key) => `${ratio(uncached[key])} (${ratio(cached[key])})`),
