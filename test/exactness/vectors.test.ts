@@ -85,6 +85,17 @@ describe.each(METRICS)("%s", (metric) => {
   });
 });
 
+test("a ceiling that only equals the bar can still win on id", async () => {
+  const cluster = await localCluster({ partitions: 1 });
+  const definition = { fields: { v: { type: "vector", dimensions: 2, metric: "dot" } } };
+  // The winners come after a first batch has set the bar.
+  const documents = numbered(2100, (id) => ({ v: [id, -1] })).toReversed();
+  const collection = await createCollection(cluster.broker, definition, documents);
+  await cluster.compact();
+  // Only for a zero vector is the bound exact.
+  expect(await collection.ids({ vector: { field: "v", values: [0, 0] }, limit: 2 })).toEqual(["0", "1"]);
+});
+
 const VECTOR_FIELDS = { cosine: 3, dot: 17, l2: 2 };
 const WITH_VECTORS = {
   ...FULL_STORIES,
