@@ -8,12 +8,15 @@ import type { SearchRunner } from "../broker/serving/search-runner.ts";
 import { servingOf } from "../broker/serving/serving.ts";
 import { ConcordError } from "../core/errors.ts";
 import { NO_LOG } from "../core/log.ts";
+import type { ConcordService } from "../core/service.ts";
 import { formatAddress, listen } from "../proto/channels.ts";
 import { drain } from "../proto/draining.ts";
 import type { PortOptions } from "./port-options.ts";
 import { startInSteps } from "./start-in-steps.ts";
 
 export interface PublicPorts {
+  /** For this process itself, which needs no key. */
+  readonly service: ConcordService;
   readonly grpcAddress: string;
   readonly httpAddress: string;
   /** With the scheme. */
@@ -50,6 +53,11 @@ export function openPorts(brokerWith: (runSearch: SearchRunner) => Broker, optio
       await drain(grpc, queue, options.drainMs ?? 0, log);
     });
     const httpAddress = formatAddress({ host, port: (http.server.address() as AddressInfo).port });
-    return { grpcAddress, httpAddress, httpUrl: `${certificate ? "https" : "http"}://${httpAddress}` };
+    return {
+      service: serving.broker,
+      grpcAddress,
+      httpAddress,
+      httpUrl: `${certificate ? "https" : "http"}://${httpAddress}`,
+    };
   });
 }

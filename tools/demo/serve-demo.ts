@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { bulkLoad } from "../../client/bulk-loader.ts";
-import { DEFAULT_BROKER, RemoteBroker } from "../../client/remote-broker.ts";
+import { DEFAULT_BROKER } from "../../client/remote-broker.ts";
 import type { ServedCluster } from "../../cluster/serve.ts";
 import { ConcordError } from "../../core/errors.ts";
 import type { ConcordService } from "../../core/service.ts";
@@ -19,8 +19,7 @@ const QUERY = "tropical fruit tree";
 
 export function serveDemo(flags: ServeFlags): Promise<void> {
   return serveUntilStopped(flags, async (cluster) => {
-    const broker = new RemoteBroker(cluster.grpcAddress);
-    await loadOnce(broker, flags.data).finally(() => broker.close());
+    await loadOnce(cluster.service, flags.data);
     printInstructions(cluster);
   });
 }
@@ -43,15 +42,15 @@ async function loadOnce(service: ConcordService, data: string): Promise<void> {
   print(`Loaded ${formatCount(written, "definition")}.`);
 }
 
-function printInstructions({ grpcAddress, httpAddress }: ServedCluster): void {
+function printInstructions({ grpcAddress, httpUrl }: ServedCluster): void {
   const flags = `--collection ${COLLECTION}${grpcAddress === DEFAULT_BROKER ? "" : ` --broker ${grpcAddress}`}`;
   print(
     "",
-    `Search in a browser:  http://${httpAddress}/`,
+    `Search in a browser:  ${httpUrl}/`,
     "",
     "Or from another terminal, in this folder:",
     `  npx concord search "${QUERY}" ${flags}`,
-    `  curl http://${httpAddress}/v1/collections/${COLLECTION}/search -H 'content-type: application/json' -d '{"query": "${QUERY}"}'`,
+    `  curl ${httpUrl}/v1/collections/${COLLECTION}/search -H 'content-type: application/json' -d '{"query": "${QUERY}"}'`,
     `  grpcurl -plaintext -d '{"collection": "${COLLECTION}", "query": "${QUERY}"}' ${grpcAddress} concord.v1.Broker/Search`,
     "",
     "Check that the partitions answer exactly as one index does:",

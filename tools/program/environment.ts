@@ -1,6 +1,6 @@
 /** Every flag can be set from the environment: `--grpc-port` is `CONCORD_GRPC_PORT`. The command line comes first. */
-import type { Command } from "commander";
-import { invalid } from "../../core/errors.ts";
+import type { Command, Option } from "commander";
+import { ConcordError, invalid } from "../../core/errors.ts";
 
 export function variableOf(flag: string): string {
   return `CONCORD_${flag.toUpperCase().replaceAll("-", "_")}`;
@@ -14,10 +14,23 @@ export function readEnvironment(command: Command): void {
     const value = process.env[variable];
     // Images often set CONCORD_VERSION, and mean something else.
     if (value === undefined || option.name() === "version") continue;
-    // Commander turns a switch on whatever its variable holds.
-    if (option.required || option.optional || isOn(variable, value)) option.env(variable);
+    // Commander says this of each flag whose variable is set, and which the command line has left alone.
+    option.env(variable);
+    command.on(`optionEnv:${option.name()}`, () => {
+      if (!option.required && !isOn(variable, value)) return;
+      const parsed = option.required ? parse(option, value) : !option.negate;
+      command.setOptionValueWithSource(option.attributeName(), parsed, "env");
+    });
   }
   command.hook("preSubcommand", (_, subcommand) => readEnvironment(subcommand));
+}
+
+function parse(option: Option, value: string): unknown {
+  try {
+    return option.parseArg ? option.parseArg<unknown>(value, undefined) : value;
+  } catch (error) {
+    throw invalid(`${option.envVar}: ${ConcordError.from(error).message}`);
+  }
 }
 
 function isOn(variable: string, value: string): boolean {
