@@ -1,24 +1,20 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
-import type { CollectionInfo } from "../core/api.ts";
+import type { CollectionInfo, RenameRequest } from "../core/api.ts";
 import {
   type Catalog,
   type CatalogEntry,
   type CollectionRef,
-  EMPTY_CATALOG,
   generationOf,
   newStoreId,
+  thawed,
 } from "../core/catalog.ts";
-import { Deadline } from "../core/deadline.ts";
+import type { Deadline } from "../core/deadline.ts";
 import { ConcordError, hasCode, invalid, quote } from "../core/errors.ts";
-import { DEFAULTS, LIMITS } from "../core/limits.ts";
-import type { Layout, Partition } from "../core/partition.ts";
+import { LIMITS } from "../core/limits.ts";
 import { type CollectionDefinition, checkCollectionName, Schema } from "../core/schema.ts";
 import { compareText } from "../core/text-order.ts";
-import { partitionFailure } from "./partition-failure.ts";
+import type { SharedCatalog } from "./shared-catalog.ts";
 
-/** Asking around for the catalog waits this long for a partition that hangs. */
-const PATIENCE_MS = 1000;
 const MAX_ATTEMPTS = 6;
 
 export interface Collection {
@@ -39,10 +35,9 @@ export function infoOf({ name, ref, schema, pending }: Collection): CollectionIn
  * a collection otherwise than they know it, and the call is then made again with the latest catalog.
  */
 export class Collections {
-  #catalog = EMPTY_CATALOG;
-  #byName = new Map<string, Collection>();
+  #cached = { revision: 0, byName: new Map<string, Collection>() };
 
-  constructor(private readonly layout: Layout) {}
+  constructor(private readonly catalog: SharedCatalog) {}
 
   /** Runs `work` on a collection, and again if it turns out to have changed. */
   async use<Result>(
@@ -52,6 +47,7 @@ export class Collections {
   ): Promise<Result> {
     for (let attempt = 1; ; ) {
       const collection = this.#byName.get(name) ?? (await this.latest(name, deadline));
+      const { revision } = this.catalog.known;
       try {
         return await work(collection);
       } catch (error) {
@@ -61,8 +57,10 @@ export class Collections {
         if (!hasCode(error, "ABORTED")) throw error;
         if (attempt === MAX_ATTEMPTS) throw new ConcordError("UNAVAILABLE", ConcordError.from(error).message);
         await this.catchUp(deadline);
+        await this.catalog.endOverdueFreeze(deadline);
         // A try that lost to a real change, such as new synonyms, is no sign of a fault. The deadline bounds those.
-        if (this.#byName.get(name) === collection) attempt++;
+        const { known } = this.catalog;
+        if (known.revision === revision && known.departure?.phase !== "frozen") attempt++;
         else deadline.throwIfOver();
       }
     }
@@ -71,7 +69,7 @@ export class Collections {
   /** Gets the latest catalog, and passes it to the partitions that lag. */
   async catchUp(deadline: Deadline): Promise<void> {
     await this.#refresh(deadline);
-    await Promise.allSettled(this.#rollForward(this.#catalog, briefly(deadline)));
+    await this.catalog.rollForward(deadline);
   }
 
   async hasChanged(collection: Collection, deadline: Deadline): Promise<boolean> {
@@ -126,11 +124,17 @@ export class Collections {
   ): Promise<Collection> {
     checkCollectionName(name);
     let result!: CatalogEntry;
-    await this.#change(deadline, ({ revision, collections }) => {
+    await this.#change(deadline, ({ revision, collections, departure }) => {
       const { schema } = this.#require(name);
       const place = collections.findIndex((entry) => entry.name === name);
       result = edit(collections[place], schema);
       if (JSON.stringify(result) === JSON.stringify(collections[place])) return collections;
+      if (result.pending && departure) {
+        throw new ConcordError(
+          "FAILED_PRECONDITION",
+          "a reindex must wait until the repartition is finished or cancelled",
+        );
+      }
       result = { ...result, revision: revision + 1 };
       return collections.with(place, result);
     });
@@ -143,66 +147,57 @@ export class Collections {
     return collection;
   }
 
-  /** Commits an edit on partition 0, and succeeds once every partition has it. */
-  async #change(deadline: Deadline, edit: (catalog: Catalog) => readonly CatalogEntry[]): Promise<void> {
-    for (let attempt = 0; ; attempt++) {
-      const current = await this.#ask(0, (partition) => partition.catalog(deadline));
-      this.#adopt(current);
-      const base = this.#catalog;
-      const collections = edit(base);
-      const next = collections === base.collections ? base : { revision: base.revision + 1, collections };
-      try {
-        if (next !== base) await this.#ask(0, (partition) => partition.putCatalog(next, true, deadline));
-      } catch (error) {
-        if (!hasCode(error, "ABORTED")) throw error;
-        await sleep(Math.random() * attempt);
-        continue;
+  /** Renames them all in one revision, or none. */
+  async rename(renames: RenameRequest["renames"], deadline: Deadline): Promise<Collection[]> {
+    const newNames = new Map(renames.map(({ from, to }) => [checkCollectionName(from), checkCollectionName(to)]));
+    if (new Set(newNames.values()).size < renames.length) throw invalid("renames: a name is given twice");
+    await this.#change(deadline, ({ revision, collections }) => {
+      for (const [from, to] of newNames) {
+        if (this.#require(from).pending)
+          throw new ConcordError("FAILED_PRECONDITION", `${quote(from)} is being reindexed`);
+        if (this.#byName.has(to) && !newNames.has(to)) {
+          throw new ConcordError("ALREADY_EXISTS", `the collection ${quote(to)} exists`);
+        }
       }
-      this.#adopt(next);
-      await Promise.all(this.#rollForward(next, deadline));
-      return;
-    }
-  }
-
-  #rollForward(catalog: Catalog, deadline: Deadline): Promise<void>[] {
-    return this.layout.partitions.map((_, index) => this.#ask(index, (it) => it.putCatalog(catalog, false, deadline)));
-  }
-
-  /** Partition 0 has every change. Without it, any other has every change that was acknowledged. */
-  async #refresh(outer: Deadline): Promise<void> {
-    const deadline = outer.remainingMs > LIMITS.timeoutMs ? new Deadline(DEFAULTS.writeTimeoutMs, outer) : outer;
-    const [first, ...others] = this.layout.partitions.map((_, index) => {
-      return (within: Deadline) => this.#ask(index, (partition) => partition.catalog(within));
+      return collections.map((entry) => {
+        const name = newNames.get(entry.name);
+        return name === undefined ? entry : { ...entry, name, revision: revision + 1 };
+      });
     });
-    const catalog = await first(others.length > 0 ? briefly(deadline) : deadline).catch((error) =>
-      Promise.any(others.map((ask) => ask(deadline))).catch(() => Promise.reject(error)),
-    );
-    this.#adopt(catalog);
+    return renames.map(({ to }) => this.#require(to));
   }
 
-  #adopt(catalog: Catalog): void {
-    if (catalog.revision <= this.#catalog.revision) return;
-    this.#catalog = catalog;
-    this.#byName = new Map(
-      catalog.collections.map((entry) => {
-        const { name, id, revision } = entry;
-        const known = this.#byName.get(name);
-        const isSame = known?.ref.id === id && known.ref.revision === revision;
-        return [name, isSame ? known : collectionOf(entry)];
-      }),
-    );
+  /** Succeeds once every partition has the edit. A repartition that was about to switch must then copy it first. */
+  async #change(deadline: Deadline, edit: (catalog: Catalog) => readonly CatalogEntry[]): Promise<void> {
+    const next = await this.catalog.commit(deadline, (base) => {
+      const collections = edit(base);
+      return collections === base.collections ? base : { ...thawed(base), collections };
+    });
+    await this.catalog.spread(next, deadline);
+  }
+
+  async #refresh(deadline: Deadline): Promise<void> {
+    await this.catalog.refresh(deadline);
+    this.catalog.checkInUse();
+  }
+
+  /** A collection stays the same object until it changes. A layout that is not in use has none. */
+  get #byName(): ReadonlyMap<string, Collection> {
+    const { revision, collections } = this.catalog.known;
+    if (revision === this.#cached.revision) return this.#cached.byName;
+    const entries = (this.catalog.isElsewhere ? [] : collections).map((entry) => {
+      const known = this.#cached.byName.get(entry.name);
+      const isSame = known?.ref.id === entry.id && known.ref.revision === entry.revision;
+      return [entry.name, isSame ? known : collectionOf(entry)] as const;
+    });
+    this.#cached = { revision, byName: new Map(entries) };
+    return this.#cached.byName;
   }
 
   #require(name: string): Collection {
     const collection = this.#byName.get(name);
     if (!collection) throw new ConcordError("NOT_FOUND", `there is no collection ${quote(name)}`);
     return collection;
-  }
-
-  #ask<Result>(index: number, call: (partition: Partition) => Promise<Result>): Promise<Result> {
-    return call(this.layout.partitions[index]).catch((error) => {
-      throw partitionFailure(this.layout, index, error, "UNAVAILABLE");
-    });
   }
 }
 
@@ -231,8 +226,4 @@ function withSynonyms(
 
 export function withoutEmptySynonyms({ synonyms, ...definition }: CollectionDefinition): CollectionDefinition {
   return synonyms?.length ? { ...definition, synonyms } : definition;
-}
-
-function briefly(deadline: Deadline): Deadline {
-  return new Deadline(Math.ceil(Math.min(PATIENCE_MS, deadline.remainingMs / 4)), deadline);
 }

@@ -1,8 +1,7 @@
 import { BRANCH_KEYS, type DeleteRequest, type QueryTree } from "../core/api.ts";
-import { Deadline } from "../core/deadline.ts";
+import { type Deadline, stepDeadline } from "../core/deadline.ts";
 import { invalid } from "../core/errors.ts";
 import { checkId } from "../core/ids.ts";
-import { DEFAULTS } from "../core/limits.ts";
 import type { Layout } from "../core/partition.ts";
 import type { Query } from "../core/query.ts";
 import { UNSCORED } from "../core/reads.ts";
@@ -15,13 +14,12 @@ import { partitionFor, sendWrite } from "./writing.ts";
 
 const HINT = 'to delete everything, give "*"';
 
-/** One request to delete many documents. It is run again if its collection changes, and its count goes on. */
+/** One request to delete many documents. It is run again if its collection or layout changes, and its count goes on. */
 export class Deletion {
   deleted = 0;
   readonly #ids: string[] | undefined;
 
   constructor(
-    private readonly layout: Layout,
     private readonly request: DeleteRequest,
     private readonly deadline: Deadline,
   ) {
@@ -31,57 +29,63 @@ export class Deletion {
     this.#ids = ids && [...new Set(ids.map((id) => checkId(String(id))))];
   }
 
-  async run(collection: Collection): Promise<void> {
+  async run(layout: Layout, collection: Collection): Promise<void> {
     const { filter, timeZone, dryRun } = this.request;
     const ids = this.#ids;
     const query: Query = ids ? { kind: "ids", ids } : queryOf({ filter }, contextOf({ timeZone }, collection.schema));
     const asksForAll = typeof filter === "string" && filter.trim() === "*";
     if (!asksForAll && simplify(query).kind === "all") throw invalid(`filter: no document could fail it; ${HINT}`);
-    if (dryRun || ids?.length === 0) this.deleted = await this.#count(collection, query);
-    else if (ids) await this.#deleteIds(collection, ids);
-    else await this.#deleteMatches(collection, query);
+    if (dryRun || ids?.length === 0) this.deleted = await this.#count(layout, collection, query);
+    else if (ids) await this.#deleteIds(layout, collection, ids);
+    else await this.#deleteMatches(layout, collection, query);
   }
 
-  async #count({ ref }: Collection, query: Query): Promise<number> {
+  async #count(layout: Layout, { ref }: Collection, query: Query): Promise<number> {
     const request = { ...UNSCORED, query, limit: 0, facets: [], count: true };
-    const shares = await withPinned(this.layout, { collection: ref, keepMs: 0 }, this.#step(), (pinned) =>
+    const shares = await withPinned(layout, { collection: ref, keepMs: 0 }, this.#step(), (pinned) =>
       pinned.readAll("collect", request),
     );
     return shares.reduce((sum, { total }) => sum + total, 0);
   }
 
-  #deleteIds(collection: Collection, ids: readonly string[]): Promise<void> {
-    const shares = this.layout.partitions.map((): string[] => []);
-    for (const id of ids) shares[partitionFor(this.layout, collection, id)].push(id);
-    return allEnded(shares.map((share, partition) => this.#delete(collection, partition, share)));
+  #deleteIds(layout: Layout, collection: Collection, ids: readonly string[]): Promise<void> {
+    const shares = layout.partitions.map((): string[] => []);
+    for (const id of ids) shares[partitionFor(layout, collection, id)].push(id);
+    return allEnded(shares.map((share, partition) => this.#delete(layout, collection, partition, share)));
   }
 
   /** Pages through one snapshot's matches. Each is deleted only if it is still the document that matched. */
-  async #deleteMatches(collection: Collection, query: Query): Promise<void> {
-    const kept = await keepSnapshots(this.layout, collection.ref, this.#step());
+  async #deleteMatches(layout: Layout, collection: Collection, query: Query): Promise<void> {
+    const kept = await keepSnapshots(layout, collection.ref, this.#step());
     await allEnded(
-      this.layout.partitions.map(async (_, partition) => {
+      layout.partitions.map(async (_, partition) => {
         let position = "";
         do {
-          const page = await withPinned(this.layout, kept, this.#step(), (pinned) =>
+          const page = await withPinned(layout, kept, this.#step(), (pinned) =>
             pinned.read(partition, "matches", { query, position }),
           );
-          await this.#delete(collection, partition, page.ids, page.digests);
+          await this.#delete(layout, collection, partition, page.ids, page.digests);
           position = page.next;
         } while (position !== "");
       }),
     );
   }
 
-  async #delete({ ref }: Collection, partition: number, ids: readonly string[], digests: string[] = []): Promise<void> {
+  async #delete(
+    layout: Layout,
+    { ref }: Collection,
+    partition: number,
+    ids: readonly string[],
+    digests: string[] = [],
+  ): Promise<void> {
     if (ids.length === 0) return;
     const write = { collection: ref, action: "delete", ids, digests, jsonLines: new Uint8Array() } as const;
-    const { existing } = await sendWrite(this.layout, partition, write, this.#step());
+    const { existing } = await sendWrite(layout, partition, write, this.#step());
     this.deleted += existing;
   }
 
   #step(): Deadline {
-    return new Deadline(DEFAULTS.writeTimeoutMs, this.deadline);
+    return stepDeadline(this.deadline);
   }
 }
 

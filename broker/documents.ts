@@ -31,8 +31,15 @@ interface Share {
 export interface Batch {
   readonly jsonLines: Uint8Array;
   readonly merge: boolean;
-  /** What each share replaced at first. One that is sent again, as its collection changed, only replaces itself. */
-  readonly replacedByShare: Map<string, number>;
+  /** By collection id. A batch that is tried again, as its collection or the layout changed, sends only the rest. */
+  readonly settled: Map<string, Settled>;
+}
+
+/** The rows of a batch that partitions have dealt with. */
+interface Settled {
+  readonly lineNumbers: number[][];
+  readonly rejected: WriteResponse["rejected"];
+  replaced: number;
 }
 
 /** The documents of one collection, each routed to its partition by id. */
@@ -46,16 +53,23 @@ export class Documents {
     private readonly reindexing: Reindexing,
   ) {}
 
-  async write({ jsonLines, merge, replacedByShare }: Batch, deadline: Deadline): Promise<WriteResponse> {
+  async write({ jsonLines, merge, settled: earlier }: Batch, deadline: Deadline): Promise<WriteResponse> {
     const shares = this.layout.partitions.map((): Share => ({ ids: [], lines: [], lineNumbers: [] }));
     const rejected: WriteResponse["rejected"] = [];
-    let written = 0;
+    const settled = earlier.get(this.collection.ref.id) ?? { lineNumbers: [], rejected: [], replaced: 0 };
+    earlier.set(this.collection.ref.id, settled);
+    const skipped = new Set(settled.lineNumbers.flat());
+    let sent = 0;
     let sliceBytes = 0;
     const { schema, pending } = this.collection;
     const flat = !pending && isUtf8(jsonLines) ? new FlatDocument(schema) : undefined;
     for (const { number, bytes } of splitLines(jsonLines)) {
-      if (written + rejected.length === LIMITS.batchDocuments) {
+      if (sent + rejected.length === LIMITS.batchDocuments) {
         throw invalid(`the batch has more than the limit of ${LIMITS.batchDocuments} documents`);
+      }
+      if (skipped.delete(number)) {
+        sent++;
+        continue;
       }
       try {
         const id = (flat?.read(bytes) && flat.fits() && flat.id()) || this.#checkedId(bytes);
@@ -63,7 +77,7 @@ export class Documents {
         share.ids.push(id);
         share.lines.push(bytes);
         share.lineNumbers.push(number);
-        written++;
+        sent++;
       } catch (error) {
         rejected.push({ line: number, message: ConcordError.from(error).message });
         sliceBytes += 1024;
@@ -72,24 +86,25 @@ export class Documents {
       if (sliceBytes > SLICE_BYTES) sliceBytes = await nextTurn(0);
     }
     await this.#checkHoldingBack(deadline);
-    let replaced = 0;
     await allEnded(
       shares.map(async ({ ids, lines, lineNumbers }, partition) => {
         for (let start = 0; start < ids.length; ) {
           const end = merge ? start + MERGED_ROWS : ids.length;
           const action = merge ? "merge" : "put";
           const reply = await this.#send(partition, action, ids.slice(start, end), lines.slice(start, end), deadline);
-          for (const { place, message } of reply.rejected) rejected.push({ line: lineNumbers[start + place], message });
-          written -= reply.rejected.length;
-          const key = `${this.collection.ref.id}:${lineNumbers[start]}`;
-          const existing = replacedByShare.get(key) ?? reply.existing;
-          replacedByShare.set(key, existing);
-          replaced += existing;
+          for (const { place, message } of reply.rejected)
+            settled.rejected.push({ line: lineNumbers[start + place], message });
+          settled.lineNumbers.push(lineNumbers.slice(start, start + reply.handled));
+          settled.replaced += reply.existing;
           start += reply.handled;
         }
       }),
     );
-    return { written, replaced, rejected: rejected.sort((left, right) => left.line - right.line) };
+    return {
+      written: sent - settled.rejected.length,
+      replaced: settled.replaced,
+      rejected: rejected.concat(settled.rejected).sort((left, right) => left.line - right.line),
+    };
   }
 
   async get(id: string, deadline: Deadline): Promise<string> {

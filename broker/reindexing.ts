@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ReindexProgress } from "../core/api.ts";
 import { type CatalogEntry, newStoreId } from "../core/catalog.ts";
-import { type Cancellation, Deadline } from "../core/deadline.ts";
+import { type Deadline, stepDeadline } from "../core/deadline.ts";
 import { ConcordError, hasCode, invalid, quote } from "../core/errors.ts";
 import { DEFAULTS } from "../core/limits.ts";
 import type { Layout, RebuildReport } from "../core/partition.ts";
@@ -13,8 +13,6 @@ import { partitionFailure } from "./partition-failure.ts";
 /** A reindex that nobody has waited on for this long gives way to a write that its schema would reject. */
 const ABANDONED_MS = 60_000;
 const RETRY_MS = 200;
-
-const stepDeadline = (cancellation?: Cancellation) => new Deadline(DEFAULTS.writeTimeoutMs, cancellation);
 
 /**
  * Rebuilds collections under new schemas. All of its state is in the catalog and the partitions, so any broker can

@@ -1,15 +1,21 @@
-import type { PartitionStatus } from "../core/api.ts";
-import { Deadline } from "../core/deadline.ts";
+import type { ClusterStatus, PartitionStatus } from "../core/api.ts";
+import type { Deadline } from "../core/deadline.ts";
 import { ConcordError } from "../core/errors.ts";
-import type { CollectionReport, Layout } from "../core/partition.ts";
-import type { Collections } from "./collections.ts";
+import type { CollectionReport } from "../core/partition.ts";
+import type { LayoutView } from "./layouts/layout-view.ts";
 import { partitionFailure } from "./partition-failure.ts";
 
-const STATUS_TIMEOUT_MS = 5000;
-const HEALTH_TIMEOUT_MS = 2000;
+export const STATUS_TIMEOUT_MS = 5000;
+export const HEALTH_TIMEOUT_MS = 2000;
 
-export async function partitionStatuses(layout: Layout, collections: Collections): Promise<PartitionStatus[]> {
-  const deadline = new Deadline(STATUS_TIMEOUT_MS);
+export async function statusOf(view: LayoutView, deadline: Deadline): Promise<Omit<ClusterStatus, "activity">> {
+  const partitions = await partitionStatuses(view, deadline);
+  view.catalog.checkInUse();
+  const to = view.catalog.known.departure?.to;
+  return { partitions, ...(to && { repartition: { partitions: to.partitions, backends: [...to.backends] } }) };
+}
+
+async function partitionStatuses({ layout, collections }: LayoutView, deadline: Deadline): Promise<PartitionStatus[]> {
   const reports = Promise.allSettled(layout.partitions.map((partition) => partition.status(deadline)));
   const known = await collections.list(deadline).catch(() => collections.known);
   return (await reports).map((report, partition): PartitionStatus => {
@@ -29,14 +35,20 @@ function total(reports: readonly CollectionReport[]): Omit<CollectionReport, "id
   return { documents: sum("documents"), segments: sum("segments"), diskBytes: sum("diskBytes"), busy };
 }
 
-/** Throws UNAVAILABLE, naming a partition, unless every one answers. */
-export async function checkHealth(layout: Layout): Promise<void> {
-  const deadline = new Deadline(HEALTH_TIMEOUT_MS);
-  await Promise.all(
-    layout.partitions.map((partition, index) =>
-      partition.ticket(deadline).catch((error) => {
-        throw partitionFailure(layout, index, error, "UNAVAILABLE");
-      }),
-    ),
+/** Throws, naming a partition, unless every one answers. */
+export async function checkHealth({ layout, catalog }: LayoutView, deadline: Deadline): Promise<void> {
+  const tickets = layout.partitions.map((partition, index) =>
+    partition.ticket(deadline).catch((error) => {
+      throw partitionFailure(layout, index, error, "UNAVAILABLE");
+    }),
   );
+  try {
+    await Promise.all(tickets);
+    if (catalog.known.revision === 0) await catalog.refresh(deadline);
+  } catch (error) {
+    // This is how an idle broker hears of a repartition, while the old backends are still there to tell it.
+    await catalog.refresh(deadline).catch(() => {});
+    throw error;
+  }
+  catalog.checkInUse();
 }

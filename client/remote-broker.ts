@@ -3,11 +3,18 @@ import {
   type AnalyzeRequest,
   type AnalyzeResponse,
   analyzeRequest,
+  type CancelRepartitionResponse,
   type ClusterStatus,
   type CollectionInfo,
   type DeleteRequest,
   type DeleteResponse,
   deleteRequest,
+  type RenameRequest,
+  type RepartitionProgress,
+  type RepartitionRequest,
+  type RepartitionResponse,
+  renameRequest,
+  repartitionRequest,
   type SearchRequest,
   type SearchResponse,
   type SuggestRequest,
@@ -21,7 +28,7 @@ import { ConcordError, fromPlainError, hasCode } from "../core/errors.ts";
 import { checkId } from "../core/ids.ts";
 import { checkBatchSize, DEFAULTS } from "../core/limits.ts";
 import { type CollectionDefinition, checkCollectionName, collectionDefinition } from "../core/schema.ts";
-import type { ConcordService, ReindexOptions, WriteOptions } from "../core/service.ts";
+import type { ConcordService, ReindexOptions, RepartitionOptions, WriteOptions } from "../core/service.ts";
 import { validate } from "../core/validation.ts";
 import { BROKER_METHODS, type PlainSearchCall, type SearchReply, wire } from "../proto/broker-service.ts";
 import { CallingStream } from "../proto/calling-stream.ts";
@@ -154,6 +161,33 @@ export class RemoteBroker implements ConcordService {
 
   async deleteCollection(collection: string): Promise<CollectionInfo> {
     return collectionFromWire((await this.#call(BROKER_METHODS.deleteCollection, { collection })).collection);
+  }
+
+  async renameCollections(input: RenameRequest): Promise<CollectionInfo[]> {
+    const { collections } = await this.#call(BROKER_METHODS.renameCollections, validate(renameRequest, input));
+    return collections.map(collectionFromWire);
+  }
+
+  async repartition(input: RepartitionRequest, options: RepartitionOptions = {}): Promise<RepartitionResponse> {
+    const replies = this.#stream(BROKER_METHODS.repartition, validate(repartitionRequest, input), options.cancellation);
+    for await (const { phase, copied, total, result } of replies) {
+      if (result) {
+        const { moved, partitions, backends, pauseMs, warning } = result;
+        return { moved, partitions, backends, pauseMs, ...(warning && { warning }) };
+      }
+      options.onProgress?.({ phase, copied: Number(copied), total: Number(total) } as RepartitionProgress);
+    }
+    throw new ConcordError("INTERNAL", "the repartition ended without an answer");
+  }
+
+  async cancelRepartition(): Promise<CancelRepartitionResponse> {
+    const { cancelled, warning } = await this.#call(
+      BROKER_METHODS.cancelRepartition,
+      {},
+      undefined,
+      2 * DEFAULTS.writeTimeoutMs,
+    );
+    return { cancelled, ...(warning && { warning }) };
   }
 
   async status(): Promise<ClusterStatus> {

@@ -1,6 +1,6 @@
 import { Broker } from "../broker/broker.ts";
 import type { Credentials } from "../proto/credentials.ts";
-import { FixedLayout } from "./fixed-layout.ts";
+import { FixedHost } from "./fixed-host.ts";
 import { checkPorts, type PortOptions } from "./port-options.ts";
 import { openPorts, type PublicPorts } from "./public-ports.ts";
 import { startInSteps } from "./start-in-steps.ts";
@@ -16,12 +16,10 @@ export type RunningBroker = PublicPorts;
 export function startBroker(options: BrokerOptions): Promise<RunningBroker> {
   return startInSteps(async (onClose) => {
     checkPorts(options);
-    const layout = await FixedLayout.connect(options.backends, {
-      credentials: options.backendCredentials,
-      log: options.log,
-    });
-    onClose(() => layout.close());
-    const { close, ...addresses } = await openPorts((runSearch) => new Broker(layout, runSearch), options);
+    const host = new FixedHost({ credentials: options.backendCredentials, log: options.log });
+    onClose(() => host.close());
+    const layout = await host.connect(options.backends);
+    const { close, ...addresses } = await openPorts((runSearch) => new Broker(layout, host, runSearch), options);
     onClose(close);
     return addresses;
   });

@@ -20,6 +20,16 @@ const START_WITHOUT_MS = 3000;
 export interface ConnectOptions {
   readonly credentials?: Credentials;
   readonly log?: Log;
+  /** With it, every backend must answer within this time. */
+  readonly giveUpAfterMs?: number;
+  /** More for the layout's description. */
+  readonly notes?: object;
+}
+
+/** Its backends are in the order of their partitions. */
+export interface FixedDescription extends LayoutDescription {
+  /** Each partition's folder id. */
+  readonly members: readonly string[];
 }
 
 /** A cluster whose backends are at fixed addresses, listed in any order. */
@@ -32,8 +42,9 @@ export class FixedLayout implements Layout {
 
   private constructor(
     private readonly addresses: readonly string[],
-    credentials?: Credentials,
+    private readonly options: ConnectOptions,
   ) {
+    const { credentials } = options;
     for (const address of new Set(addresses)) {
       this.#clients.set(address, { searches: connect(address, credentials), writes: connect(address, credentials) });
     }
@@ -41,14 +52,11 @@ export class FixedLayout implements Layout {
   }
 
   /** Waits for the backends, refuses a wrong list, and forms the cluster if they are all new. */
-  static async connect(
-    addresses: readonly string[],
-    { credentials, log = NO_LOG }: ConnectOptions = {},
-  ): Promise<FixedLayout> {
+  static async connect(addresses: readonly string[], options: ConnectOptions = {}): Promise<FixedLayout> {
     if (addresses.length === 0) throw invalid("the list of backends is empty");
-    const layout = new FixedLayout(addresses, credentials);
+    const layout = new FixedLayout(addresses, options);
     try {
-      await layout.#assemble(log);
+      await layout.#assemble();
     } catch (error) {
       layout.close();
       throw error;
@@ -56,9 +64,18 @@ export class FixedLayout implements Layout {
     return layout;
   }
 
-  get description(): LayoutDescription {
+  /** A layout that has been formed before. Each backend is checked when it is first called. */
+  static of({ backends, members }: FixedDescription, options: ConnectOptions): FixedLayout {
+    const layout = new FixedLayout(backends, options);
+    layout.#members = members;
+    layout.#candidates.push(...backends.map((address) => [address]));
+    return layout;
+  }
+
+  get description(): FixedDescription {
+    const members = this.#members;
     const backends = this.#candidates.map(([address]) => address);
-    return { id: this.#members[0], partitions: backends.length, backends };
+    return { id: members[0], partitions: backends.length, backends, members, ...this.options.notes };
   }
 
   address(partition: number): string {
@@ -70,7 +87,8 @@ export class FixedLayout implements Layout {
     for (const lanes of this.#clients.values()) for (const client of Object.values(lanes)) client.close();
   }
 
-  async #assemble(log: Log): Promise<void> {
+  async #assemble(): Promise<void> {
+    const { log = NO_LOG, giveUpAfterMs } = this.options;
     const startedAt = performance.now();
     for (let reported = ""; ; await sleep(RETRY_MS)) {
       const answers = await Promise.allSettled(
@@ -84,8 +102,15 @@ export class FixedLayout implements Layout {
       const refused = problems.find(({ error }) => error.code === "UNAUTHENTICATED");
       if (refused) throw new ConcordError("UNAUTHENTICATED", `${refused.address}: ${refused.error.message}`);
       this.#members = agreedMembers(backends, this.addresses.length);
-      const mayStartWithout = this.#members.length > 0 && performance.now() - startedAt > START_WITHOUT_MS;
+      const waitedMs = performance.now() - startedAt;
+      const mayStartWithout = giveUpAfterMs === undefined && this.#members.length > 0 && waitedMs > START_WITHOUT_MS;
       if (silent.length === 0 || mayStartWithout) return this.#adopt(backends, silent);
+      if (waitedMs > (giveUpAfterMs ?? waitedMs)) {
+        throw new ConcordError(
+          "FAILED_PRECONDITION",
+          `no backend answers at ${silent.join(", ")}: ${problems[0].error.message}`,
+        );
+      }
       if (reported !== silent.join(", "))
         log.warn({ cause: problems[0].error.message }, `waiting for ${silent.join(", ")}`);
       reported = silent.join(", ");

@@ -1,108 +1,96 @@
 import { join } from "node:path";
-import { LocalPartition } from "../backend/local-partition.ts";
 import type { Directory } from "../backend/storage/directory.ts";
 import { DiskDirectory } from "../backend/storage/disk-directory.ts";
 import { MemoryDirectory } from "../backend/storage/memory-directory.ts";
-import type { Tuning } from "../backend/tuning.ts";
 import { Broker } from "../broker/broker.ts";
-import type { Layout, Partition } from "../core/partition.ts";
+import { newStoreId } from "../core/catalog.ts";
+import type { LayoutDescription, LayoutHost, WantedLayout } from "../core/layouts.ts";
+import { LocalLayout, type LocalLayoutOptions } from "./local-layout.ts";
 
-export interface LocalClusterOptions {
+export interface LocalClusterOptions extends LocalLayoutOptions {
   readonly partitions: number;
-  /** A folder for the partitions' folders. Without it or `directories`, they live in memory. */
+  /** A folder for the partitions' folders. Without it, `directories` or `directoryOf`, they live in memory. */
   readonly data?: string;
+  /** Those of the first layout. */
   readonly directories?: readonly Directory[];
-  readonly tuning?: Partial<Tuning>;
-  /** Stands between brokers and each partition. */
-  readonly wrap?: (partition: Partition, index: number) => Partition;
-  readonly placement?: Layout["placement"];
+  readonly directoryOf?: (layoutId: string, partition: number) => Directory;
 }
 
 /** The real broker and backends in one process, with no sockets between them. */
-export class LocalCluster {
+export class LocalCluster implements LayoutHost {
   readonly broker: Broker;
-  readonly #layout: Layout;
-  readonly #partitions: LocalPartition[] = [];
+  readonly #layouts = new Map<string, Promise<LocalLayout>>();
+  #current: LocalLayout;
 
   private constructor(
-    private readonly directories: readonly Directory[],
+    private readonly first: LocalLayout,
     private readonly options: LocalClusterOptions,
   ) {
-    const { wrap = (partition) => partition } = options;
-    this.#layout = {
-      partitions: directories.map((_, index) =>
-        wrap(
-          forwardingTo(() => this.#partitions[index]),
-          index,
-        ),
-      ),
-      description: { id: "", partitions: directories.length, backends: [] },
-      address: () => "in process",
-      placement: options.placement,
-    };
+    this.#layouts.set("", Promise.resolve(first));
+    this.#current = first;
     this.broker = this.newBroker();
   }
 
   static async open(options: LocalClusterOptions): Promise<LocalCluster> {
-    const { partitions, data } = options;
-    const newDirectory = async (_: unknown, index: number): Promise<Directory> =>
-      data === undefined ? new MemoryDirectory() : DiskDirectory.create(join(data, `partition-${index}`));
-    const directories = options.directories ?? (await Promise.all(Array.from({ length: partitions }, newDirectory)));
-    const cluster = new LocalCluster(directories, options);
-    try {
-      for (const index of directories.keys()) await cluster.#open(index);
-    } catch (error) {
-      await cluster.close();
-      throw error;
-    }
-    return cluster;
+    const directories = options.directories ?? (await directoriesOf("", options.partitions, options));
+    return new LocalCluster(await LocalLayout.open("", directories, options), options);
   }
 
-  /** Another broker over the same partitions, with caches of its own. */
+  /** Another broker over the same partitions, with caches of its own. It starts in the first layout. */
   newBroker(): Broker {
-    return new Broker(this.#layout);
+    return new Broker(this.first, this);
   }
 
-  async restart(partition: number): Promise<void> {
-    await this.#partitions[partition].close();
-    await this.#open(partition);
+  restart(partition: number): Promise<void> {
+    return this.#current.restart(partition);
   }
 
   /** Waits for the flushes and merges under way. */
   async settle(): Promise<void> {
-    for (const partition of this.#partitions) await partition.settle();
+    for (const partition of this.#current.running) await partition.settle();
   }
 
   /** Merges each partition of each collection into one segment. */
   async compact(): Promise<void> {
-    for (const partition of this.#partitions) await partition.compact();
+    for (const partition of this.#current.running) await partition.compact();
   }
+
+  create({ partitions }: WantedLayout): Promise<LocalLayout> {
+    return this.open({ id: newStoreId(), partitions });
+  }
+
+  open({ id, partitions }: Omit<LayoutDescription, "backends">): Promise<LocalLayout> {
+    const { options } = this;
+    const layout =
+      this.#layouts.get(id) ??
+      directoriesOf(id, partitions, options).then((directories) => LocalLayout.open(id, directories, options));
+    this.#layouts.set(id, layout);
+    return layout;
+  }
+
+  async adopt(description: LayoutDescription): Promise<void> {
+    const layout = await this.open(description);
+    if (!(await layout.running[0].catalog()).departure) this.#current = layout;
+  }
+
+  /** An emptied layout costs next to nothing, and stays to tell new brokers where the cluster went. */
+  async release(): Promise<void> {}
 
   async close(): Promise<void> {
-    await Promise.all(this.#partitions.map((partition) => partition.close()));
-  }
-
-  async #open(partition: number): Promise<void> {
-    const { directories, options } = this;
-    this.#partitions[partition] = await LocalPartition.open({
-      directory: directories[partition],
-      partition,
-      partitionCount: directories.length,
-      tuning: options.tuning,
-    });
+    await Promise.all(
+      [...this.#layouts.values()].map((opening) =>
+        opening.then(
+          (layout) => layout.close(),
+          () => {},
+        ),
+      ),
+    );
   }
 }
 
-/** A partition that outlasts restarts of the one behind it. */
-function forwardingTo(current: () => Partition): Partition {
-  return {
-    pin: (request) => current().pin(request),
-    ticket: (deadline) => current().ticket(deadline),
-    write: (request, deadline) => current().write(request, deadline),
-    rebuild: (request, deadline) => current().rebuild(request, deadline),
-    changes: (request, deadline) => current().changes(request, deadline),
-    status: (deadline) => current().status(deadline),
-    catalog: (deadline) => current().catalog(deadline),
-    putCatalog: (catalog, commit, deadline) => current().putCatalog(catalog, commit, deadline),
-  };
+function directoriesOf(id: string, count: number, { data, directoryOf }: LocalClusterOptions): Promise<Directory[]> {
+  const directory = async (_: unknown, index: number) =>
+    directoryOf?.(id, index) ??
+    (data === undefined ? new MemoryDirectory() : DiskDirectory.create(join(data, id, `partition-${index}`)));
+  return Promise.all(Array.from({ length: count }, directory));
 }

@@ -64,4 +64,10 @@ export function hasLeft({ departure }: Catalog): boolean {
   return departure?.phase === "moved" || departure?.phase === "retired";
 }
 
+/** The same catalog, with writes let in again if a repartition was holding them. */
+export function thawed(catalog: Catalog): Catalog {
+  const { departure } = catalog;
+  return departure?.phase === "frozen" ? { ...catalog, departure: { ...departure, phase: "copying" } } : catalog;
+}
+
 export const EMPTY_CATALOG: Catalog = { revision: 0, collections: [] };

@@ -1,4 +1,5 @@
 import { ConcordError } from "./errors.ts";
+import { DEFAULTS } from "./limits.ts";
 
 /** Tells of a caller that no longer wants its answer. */
 export interface Cancellation {
@@ -50,7 +51,22 @@ export class Deadline implements Cancellation {
       : new ConcordError("DEADLINE_EXCEEDED", `no answer within ${this.timeoutMs} ms`);
   }
 
+  /** Waits for work that others share, and that goes on without this caller. */
+  race<Result>(work: Promise<Result>): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      const giveUp = () => reject(this.reason());
+      const timer = setTimeout(giveUp, this.remainingMs);
+      this.onCancel(giveUp);
+      work.then(resolve, reject).finally(() => clearTimeout(timer));
+    });
+  }
+
   throwIfOver(): void {
     if (this.#cancelled || this.remainingMs <= 0) throw this.reason();
   }
+}
+
+/** For a write, or for one step of something long. */
+export function stepDeadline(cancellation?: Cancellation): Deadline {
+  return new Deadline(DEFAULTS.writeTimeoutMs, cancellation);
 }

@@ -21,6 +21,8 @@ export const STATUS_NAMES = [
 
 export type ErrorCode = Exclude<(typeof STATUS_NAMES)[number], "OK">;
 
+const DISK_IS_FULL = "the disk is full";
+
 /** Every failure that Concord reports, on every interface. */
 export class ConcordError extends Error {
   override readonly name = "ConcordError";
@@ -39,9 +41,14 @@ export class ConcordError extends Error {
     const message = error instanceof Error ? error.message : String(error);
     const diskIsFull = ["ENOSPC", "EDQUOT", "EFBIG"].some((code) => hasCode(error, code));
     return diskIsFull
-      ? new ConcordError("RESOURCE_EXHAUSTED", `the disk is full (${message})`, { cause: error })
+      ? new ConcordError("RESOURCE_EXHAUSTED", `${DISK_IS_FULL} (${message})`, { cause: error })
       : new ConcordError("INTERNAL", message, { cause: error });
   }
+}
+
+/** It shares its code with overload, which passes by itself. */
+export function isDiskFull({ code, message }: ConcordError): boolean {
+  return code === "RESOURCE_EXHAUSTED" && message.includes(DISK_IS_FULL);
 }
 
 /** An error as plain data, to cross to another process or thread. */

@@ -1,11 +1,16 @@
 import type {
   AnalyzeRequest,
   AnalyzeResponse,
+  CancelRepartitionResponse,
   ClusterStatus,
   CollectionInfo,
   DeleteRequest,
   DeleteResponse,
   ReindexProgress,
+  RenameRequest,
+  RepartitionProgress,
+  RepartitionRequest,
+  RepartitionResponse,
   SearchRequest,
   SearchResponse,
   SuggestRequest,
@@ -24,6 +29,12 @@ export interface WriteOptions {
 export interface ReindexOptions {
   readonly onProgress?: (progress: ReindexProgress) => void;
   /** Stops the waiting. The reindex stays pending, to be resumed or cancelled. */
+  readonly cancellation?: Cancellation;
+}
+
+export interface RepartitionOptions {
+  readonly onProgress?: (progress: RepartitionProgress) => void;
+  /** Stops the copying. The repartition stays under way, to be resumed or cancelled. */
   readonly cancellation?: Cancellation;
 }
 
@@ -49,5 +60,10 @@ export interface ConcordService {
   /** Rebuilds a live collection under a new definition, and resolves once it has switched. */
   reindex(collection: string, definition: CollectionDefinition, options?: ReindexOptions): Promise<CollectionInfo>;
   cancelReindex(collection: string): Promise<CollectionInfo>;
+  /** Gives collections new names, all at one moment. */
+  renameCollections(request: RenameRequest): Promise<CollectionInfo[]>;
+  /** Moves the live cluster to new backends, and resolves once it has switched. */
+  repartition(request: RepartitionRequest, options?: RepartitionOptions): Promise<RepartitionResponse>;
+  cancelRepartition(): Promise<CancelRepartitionResponse>;
   status(): Promise<ClusterStatus>;
 }

@@ -43,5 +43,16 @@ export const BROKER_METHODS = {
   ),
   reindex: defineMethod(`${SERVICE}/Reindex`, wire.ReindexRequest, wire.ReindexResponse, true),
   cancelReindex: defineMethod(`${SERVICE}/CancelReindex`, wire.CancelReindexRequest, wire.CancelReindexResponse),
+  renameCollections: defineMethod(
+    `${SERVICE}/RenameCollections`,
+    wire.RenameCollectionsRequest,
+    wire.RenameCollectionsResponse,
+  ),
+  repartition: defineMethod(`${SERVICE}/Repartition`, wire.RepartitionRequest, wire.RepartitionResponse, true),
+  cancelRepartition: defineMethod(
+    `${SERVICE}/CancelRepartition`,
+    wire.CancelRepartitionRequest,
+    wire.CancelRepartitionResponse,
+  ),
   getStatus: defineMethod(`${SERVICE}/GetStatus`, wire.GetStatusRequest, wire.GetStatusResponse),
 };

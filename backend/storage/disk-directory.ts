@@ -8,12 +8,8 @@ export class DiskDirectory implements Directory {
   private constructor(readonly path: string) {}
 
   static async create(path: string): Promise<DiskDirectory> {
-    const folder = resolve(path);
-    const firstCreated = await mkdir(folder, { recursive: true, mode: 0o700 });
-    for (let created = folder; firstCreated && created.length >= firstCreated.length; created = dirname(created)) {
-      await syncFolder(dirname(created));
-    }
-    return new DiskDirectory(folder);
+    await createFolder(path);
+    return new DiskDirectory(resolve(path));
   }
 
   list(): Promise<string[]> {
@@ -61,7 +57,16 @@ export class DiskDirectory implements Directory {
   }
 }
 
-async function syncFolder(path: string): Promise<void> {
+/** Creates it for its owner alone, with any parents that it lacks, and makes that durable. */
+export async function createFolder(path: string): Promise<void> {
+  const folder = resolve(path);
+  const firstCreated = await mkdir(folder, { recursive: true, mode: 0o700 });
+  for (let created = folder; firstCreated && created.length >= firstCreated.length; created = dirname(created)) {
+    await syncFolder(dirname(created));
+  }
+}
+
+export async function syncFolder(path: string): Promise<void> {
   const folder = await open(path, "r");
   await folder.sync().finally(() => folder.close());
 }

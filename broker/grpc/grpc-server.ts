@@ -69,31 +69,47 @@ export function createGrpcServer(serving: Serving): Server {
     deleteDocuments: unary(METHODS.deleteDocuments, async (request, cancellation) =>
       broker.deleteDocuments(request.collection, deleteRequestFromWire(request), cancellation),
     ),
-    reindex: reindex.bind(undefined, broker),
+    reindex: withProgress<concord.v1.ReindexRequest, concord.v1.ReindexResponse.$Properties>(
+      async (request, options) => ({
+        collection: definitionToWire(await broker.reindex(request.collection, definitionFromWire(request), options)),
+      }),
+    ),
     cancelReindex: unary(METHODS.cancelReindex, async ({ collection }) => ({
       collection: definitionToWire(await broker.cancelReindex(collection)),
     })),
+    renameCollections: unary(METHODS.renameCollections, async (request) => {
+      const renames = request.renames.map(({ from, to }) => ({ from, to }));
+      return { collections: (await broker.renameCollections({ renames })).map(definitionToWire) };
+    }),
+    repartition: withProgress<concord.v1.RepartitionRequest, concord.v1.RepartitionResponse.$Properties>(
+      async ({ partitions, backends }, options) => ({
+        result: await broker.repartition({ partitions, backends }, options),
+      }),
+    ),
+    cancelRepartition: unary(METHODS.cancelRepartition, () => broker.cancelRepartition()),
     getStatus: unary(METHODS.getStatus, () => broker.status()),
   });
   return server;
 }
 
-async function reindex(
-  broker: ConcordService,
-  call: ServerWritableStream<concord.v1.ReindexRequest, concord.v1.ReindexResponse.$Properties>,
-): Promise<void> {
-  const cancellation = new Deadline(DEFAULTS.longTimeoutMs);
-  call.once("cancelled", () => cancellation.cancel());
-  try {
-    const collection = await broker.reindex(call.request.collection, definitionFromWire(call.request), {
-      cancellation,
-      onProgress: (progress) => call.writableNeedDrain || call.write(progress),
-    });
-    call.write({ collection: definitionToWire(collection) });
-    call.end();
-  } catch (error) {
-    call.emit("error", toGrpcStatus(error));
-  }
+/** Serves a long operation, whose last message is its result. Progress is dropped while the caller lags. */
+function withProgress<Request, Response>(
+  run: (
+    request: Request,
+    options: { cancellation: Deadline; onProgress(progress: Response): void },
+  ) => Promise<Response>,
+) {
+  return async (call: ServerWritableStream<Request, Response>): Promise<void> => {
+    const cancellation = new Deadline(DEFAULTS.longTimeoutMs);
+    call.once("cancelled", () => cancellation.cancel());
+    const onProgress = (progress: Response) => call.writableNeedDrain || call.write(progress);
+    try {
+      call.write(await run(call.request, { cancellation, onProgress }));
+      call.end();
+    } catch (error) {
+      call.emit("error", toGrpcStatus(error));
+    }
+  };
 }
 
 function exportDocuments(

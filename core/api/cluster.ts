@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { LIMITS } from "../limits.ts";
 import { definitionKeys } from "../schema.ts";
 import { textOrTree } from "./query-tree.ts";
 import { count, queryText } from "./values.ts";
@@ -26,6 +27,36 @@ export const deleteResponse = z.object({ deleted: count });
 
 export const reindexProgress = z.object({ copied: count, total: count });
 
+export const repartitionRequest = z.strictObject({
+  partitions: z.int().min(1).max(LIMITS.partitions),
+  backends: z
+    .array(z.string())
+    .optional()
+    .describe("HOST:PORT of each new backend, unless the cluster starts its own."),
+});
+
+const warning = z.string().optional().describe("Why some backends that are no longer needed could not be emptied.");
+
+export const repartitionResponse = z.object({
+  moved: z.boolean().describe("False if the cluster was already as asked."),
+  partitions: count,
+  backends: z.array(z.string()),
+  pauseMs: count.describe("How long writes waited for the switch."),
+  warning,
+});
+
+export const cancelRepartitionResponse = z.object({
+  cancelled: z.boolean().describe("False if no repartition was under way."),
+  warning,
+});
+
+export const renameRequest = z.strictObject({
+  renames: z
+    .array(z.strictObject({ from: z.string(), to: z.string() }))
+    .min(1)
+    .max(LIMITS.collections),
+});
+
 export const collectionInfo = z.object({
   name: z.string(),
   id: z.string().describe("Outlasts a reindex, and is new each time the name is created."),
@@ -50,6 +81,10 @@ const activity = z.object({
 
 export const clusterStatus = z.object({
   activity: activity.describe("What the broker that answers has done since it started."),
+  repartition: z
+    .object({ partitions: count, backends: z.array(z.string()) })
+    .optional()
+    .describe("The new layout of a repartition that is under way or was interrupted."),
   partitions: z.array(
     z.object({
       partition: count,
@@ -66,7 +101,18 @@ export type WriteResponse = z.output<typeof writeResponse>;
 export type DeleteRequest = z.output<typeof deleteRequest>;
 export type DeleteResponse = z.output<typeof deleteResponse>;
 export type ReindexProgress = z.output<typeof reindexProgress>;
+export type RepartitionRequest = z.output<typeof repartitionRequest>;
+export type RepartitionResponse = z.output<typeof repartitionResponse>;
+export type CancelRepartitionResponse = z.output<typeof cancelRepartitionResponse>;
+export type RenameRequest = z.output<typeof renameRequest>;
 export type CollectionInfo = z.output<typeof collectionInfo>;
 export type Activity = z.output<typeof activity>;
 export type ClusterStatus = z.output<typeof clusterStatus>;
 export type PartitionStatus = ClusterStatus["partitions"][number];
+
+export interface RepartitionProgress {
+  readonly phase: "copying" | "checking" | "switching";
+  /** In documents, over all collections. */
+  readonly copied: number;
+  readonly total: number;
+}

@@ -34,7 +34,9 @@ export function statusFromWire(message: concord.v1.GetStatusResponse): ClusterSt
     busy,
   });
   const { uptimeMs, searches, documentsWritten } = message.activity as concord.v1.Activity;
+  const { repartition } = message;
   return {
+    ...(repartition && { repartition: { partitions: repartition.partitions, backends: repartition.backends } }),
     activity: { uptimeMs: Number(uptimeMs), searches: Number(searches), documentsWritten: Number(documentsWritten) },
     partitions: message.partitions.map((partition) => ({
       partition: Number(partition.partition),

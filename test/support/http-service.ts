@@ -75,6 +75,10 @@ export function httpService(address: string): ConcordService {
       json("POST", ["collections", name, "delete"], { body: JSON.stringify(request) }),
     reindex: (name, definition) => json("POST", ["collections", name, "reindex"], { body: JSON.stringify(definition) }),
     cancelReindex: (name) => json("DELETE", ["collections", name, "reindex"]),
+    renameCollections: async (request) =>
+      (await json("POST", ["rename"], { body: JSON.stringify(request) })).collections,
+    repartition: (request) => json("POST", ["repartition"], { body: JSON.stringify(request) }),
+    cancelRepartition: () => json("DELETE", ["repartition"]),
     status: () => json("GET", ["status"]),
   };
 }
