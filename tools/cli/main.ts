@@ -2,6 +2,7 @@
 /** Declares the commands. Each one's code is loaded only when it runs, so that the program starts quickly. */
 import { createRequire } from "node:module";
 import { Command } from "commander";
+import { LIMITS } from "../../core/limits.ts";
 import { addReadFlags } from "../ingest/sources/read-flags.ts";
 import { addBackendCaFlag, addSecretFlags } from "../program/access-flags.ts";
 import {
@@ -90,6 +91,24 @@ addCollectionFlags(command("reindex", "rebuild a live collection under a new sch
   .option("--analyzer <name>", "the analyzer of every text field")
   .option("--cancel", "drop a reindex that is pending")
   .action(async (flags) => (await import("./commands/reindex.ts")).run(flags));
+
+addClientFlags(command("repartition", "move a live cluster to another number of partitions, or resume that"))
+  .option("--partitions <count>", "how many it is to have", wholeNumber(1, LIMITS.partitions))
+  .option("--backends <host:port,...>", "the new, empty backends, unless the cluster runs under serve", commaSeparated)
+  .option("--cancel", "drop a repartition that is under way")
+  .action(async (flags) => (await import("./commands/repartition.ts")).run(flags));
+
+addClientFlags(command("backup", "write a live cluster's collections to a new folder"))
+  .argument("<dir>", "a new or empty folder", notEmpty)
+  .option("--collection <name>", "only this one; repeatable (default: all)", repeated)
+  .action(async (folder, flags) => (await import("./commands/backup.ts")).run(folder, flags));
+
+addClientFlags(command("restore", "check a backup, and load it into a cluster of any size"))
+  .argument("<dir>", "the backup's folder", notEmpty)
+  .option("--collection <name>", "only this one; repeatable (default: all)", repeated)
+  .option("--as <name>", "another name for the one collection that is restored")
+  .option("--dry-run", "only check the backup; needs no cluster")
+  .action(async (folder, flags) => (await import("./commands/restore.ts")).run(folder, flags));
 
 addCollectionFlags(command("schema", "print a collection's definition, as --schema takes it")).action(async (flags) =>
   (await import("./commands/schema.ts")).run(flags),

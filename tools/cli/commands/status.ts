@@ -14,6 +14,12 @@ export async function run(flags: ClientFlags): Promise<void> {
   const down = status.partitions.filter(({ up }) => !up);
   if (flags.json) print(JSON.stringify(status));
   else print(...partitionTable(status), ...(down.length === 0 ? collectionTable(status) : []));
+  if (status.repartition && !flags.json) {
+    print(
+      "",
+      `A repartition to ${formatCount(status.repartition.partitions, "partition")} is under way, or was interrupted.`,
+    );
+  }
   if (down.length === 0) return;
   const reasons = down.map(({ partition, error }) => error ?? `partition ${partition} is down`);
   throw new ConcordError("UNAVAILABLE", reasons.join("; "));
