@@ -14,7 +14,7 @@ const LEAD_IN_MS = 1000;
  * acknowledged. A batch leaves on time whether or not the last has been answered, so a slow engine gets no less.
  */
 export async function duringUpdates<Result>(
-  engine: Engine,
+  engine: Pick<Engine, "replace">,
   corpus: Corpus,
   work: () => Promise<Result>,
 ): Promise<{ result: Result; updatesPerSecond: number }> {

@@ -5,6 +5,7 @@ import { footprint } from "./footprint.ts";
 import { partitions, smallCache } from "./layouts.ts";
 import { flexSearch, lucene, xapian } from "./libraries.ts";
 import { millionValues } from "./million-values.ts";
+import { moving } from "./moving.ts";
 import { longDocuments, smallCorpus } from "./other-corpora.ts";
 import type { Part } from "./part.ts";
 import { ranking } from "./ranking.ts";
@@ -35,6 +36,7 @@ export const PARTS: readonly Part[] = [
   smallCorpus,
   longDocuments,
   partitions,
+  moving,
   millionValues,
   simulator,
   vectors,
