@@ -1,6 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { statfs } from "node:fs/promises";
+import { freemem } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
+import { hasLeft } from "../core/catalog.ts";
 import { stepDeadline } from "../core/deadline.ts";
 import { ConcordError, invalid } from "../core/errors.ts";
 import type { LayoutDescription, LayoutHost, WantedLayout } from "../core/layouts.ts";
@@ -16,6 +18,8 @@ import { SupervisedBackend } from "./supervised-backend.ts";
 const LINGER_MS = 2000;
 /** A copy needs room for the documents, and for its merges. */
 const ROOM_FACTOR = 1.5;
+/** About the least that a backend's process takes once it has indexed something. */
+const PROCESS_BYTES = 100 * 1024 * 1024;
 
 export interface SupervisionOptions {
   readonly data: string;
@@ -80,19 +84,23 @@ export class SupervisedHost implements LayoutHost {
     }
     const layout = await this.#launch(this.#inUse);
     if (layouts.length === 1) return layout;
-    const { departure, arrival } = await layout.partitions[0].catalog(stepDeadline());
-    if (this.#inUse > 0 && !arrival?.isComplete) {
+    const catalog = await layout.partitions[0].catalog(stepDeadline());
+    if (this.#inUse > 0 && !catalog.arrival?.isComplete) {
       throw new ConcordError("DATA_LOSS", `${this.#folder.pathOf(this.#inUse)} is marked as in use, but is incomplete`);
     }
-    const needed = [this.#inUse, departure && folderOf(departure.to)];
-    for (const other of layouts) if (!needed.includes(other)) await this.#folder.remove(other);
+    // Once the cluster has left, it may have gone on to any later layout.
+    const isNeeded = (other: number) =>
+      other === this.#inUse ||
+      (other > this.#inUse && hasLeft(catalog)) ||
+      (catalog.departure && other === folderOf(catalog.departure.to));
+    for (const other of layouts) if (!isNeeded(other)) await this.#folder.remove(other);
     return layout;
   }
 
   async create({ partitions, backends }: WantedLayout): Promise<Layout> {
     if (backends.length > 0)
       throw invalid("this cluster runs under serve, which starts its own backends: give no addresses");
-    await this.#checkRoom();
+    await this.#checkRoom(partitions);
     const folder = ++this.#highest;
     try {
       await this.#folder.create(folder, partitions);
@@ -185,14 +193,13 @@ export class SupervisedHost implements LayoutHost {
     });
   }
 
-  /** The copy shares its disk with the live cluster, whose writes would fail if it filled it. */
-  async #checkRoom(): Promise<void> {
+  /** The new backends share the machine with the live cluster, which must not run out of disk or memory. */
+  async #checkRoom(partitions: number): Promise<void> {
     const collections = (await this.#reports(this.#inUse)).flatMap((report) => report.collections);
-    const needed = ROOM_FACTOR * collections.reduce((sum, { diskBytes }) => sum + diskBytes, 0);
+    const stored = collections.reduce((sum, { diskBytes }) => sum + diskBytes, 0);
     const { bavail, bsize } = await statfs(this.#folder.path);
-    if (needed <= bavail * bsize) return;
-    const problem = `a repartition needs ${formatBytes(needed)} in ${this.#folder.path}`;
-    throw new ConcordError("RESOURCE_EXHAUSTED", `${problem}, which has ${formatBytes(bavail * bsize)} free`);
+    checkFree(`disk space in ${this.#folder.path}`, ROOM_FACTOR * stored, bavail * bsize);
+    checkFree(`memory for ${partitions} more processes`, partitions * PROCESS_BYTES, freemem());
   }
 
   async #reports(folder: number): Promise<PartitionReport[]> {
@@ -233,6 +240,12 @@ export class SupervisedHost implements LayoutHost {
   get #allBackends(): SupervisedBackend[] {
     return [...this.#running.values()].flatMap(({ backends }) => backends);
   }
+}
+
+function checkFree(what: string, needed: number, free: number): void {
+  if (needed <= free) return;
+  const problem = `the repartition needs ${formatBytes(needed)} of ${what}, and ${formatBytes(free)} is free`;
+  throw new ConcordError("RESOURCE_EXHAUSTED", problem);
 }
 
 function folderOf(description: LayoutDescription): number {

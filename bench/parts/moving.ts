@@ -88,7 +88,9 @@ export const moving: Part = {
 };
 
 async function probeOf(concord: Concord, { corpus, options, reference }: Stage): Promise<Probe> {
-  const questions = drawQueries(corpus, `${options.seed} moving`, QUERIES, ["or"]).map((query) => idsOnly(plainSearch(query)));
+  const questions = drawQueries(corpus, `${options.seed} moving`, QUERIES, ["or"]).map((query) =>
+    idsOnly(plainSearch(query)),
+  );
   const answers = await Promise.all(questions.map((question) => concord.search(searchOf(question))));
   for (const [place, answer] of answers.entries()) checkAnswer(HTTP, questions[place], answer, reference);
   let asked = 0;

@@ -25,7 +25,7 @@ export class Repartitioning {
     const driver = randomUUID();
     const { old, target } = await this.current.use(stepDeadline(cancellation), async (view) => ({
       old: view,
-      target: await this.#claim(view, wanted, driver, stepDeadline(cancellation)),
+      target: await this.#claim(view, wanted, driver),
     }));
     const move = target && new Move(old, target, driver, new Deadline(DEFAULTS.longTimeoutMs, cancellation));
     const timer = move && onProgress && setInterval(() => onProgress(move.progress), PROGRESS_MS);
@@ -58,23 +58,26 @@ export class Repartitioning {
     });
   }
 
-  /** Makes `driver` the one command that may go on. Gives the layout to fill, unless the cluster is as wanted. */
-  async #claim(old: LayoutView, wanted: WantedLayout, driver: string, deadline: Deadline): Promise<Layout | undefined> {
+  /**
+   * Makes `driver` the one command that may go on, and gives the layout to fill, unless the cluster is as wanted.
+   * A caller that leaves does not stop it, or new backends could be left running with no record of them.
+   */
+  async #claim(old: LayoutView, wanted: WantedLayout, driver: string): Promise<Layout | undefined> {
     const { host } = this.current;
-    const latest = await old.catalog.commit(deadline, (base) => base);
+    const latest = await old.catalog.commit(stepDeadline(), (base) => base);
     // Every old partition is needed, and has then told where it is.
-    await old.catalog.spread(latest, deadline);
+    await old.catalog.spread(latest, stepDeadline());
     const { departure } = latest;
     const from = old.layout.description;
     if (departure && !isAsWanted(departure.to, wanted)) throw underWay(departure);
     if (!departure && isAsWanted(from, wanted)) return undefined;
     checkNotReindexing(latest);
-    const target = departure ? await host.open(departure.to) : await host.create(wanted, deadline);
+    const target = departure ? await host.open(departure.to) : await host.create(wanted, stepDeadline());
     const to = target.description;
     if (to.id === from.id) return undefined;
-    if (!departure) await reserve(target, from, deadline);
+    if (!departure) await reserve(target, from, stepDeadline());
     try {
-      await old.catalog.commit(deadline, (base) => {
+      await old.catalog.commit(stepDeadline(), (base) => {
         if (base.departure && base.departure.to.id !== to.id) throw underWay(base.departure);
         if (departure && !base.departure)
           throw new ConcordError("FAILED_PRECONDITION", "the repartition was cancelled");

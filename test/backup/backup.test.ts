@@ -154,7 +154,7 @@ test("a restore changes no collection that exists, even one that is created mean
   expect(await namesOf(broker)).not.toContain("a");
   await restoreAll(broker, folder, { collections: ["b"], as: "c" });
   expect([await linesOf(broker, "b"), await linesOf(broker, "c")].map(({ length }) => length)).toEqual([0, 30]);
-  await expectFailure(restoreAll(broker, folder, { as: "d" }), "INVALID_ARGUMENT", "--collection");
+  await expectFailure(restoreAll(broker, folder, { as: "d" }), "INVALID_ARGUMENT", "--only");
   await expectFailure(restoreAll(broker, folder, { collections: ["z"] }), "NOT_FOUND", '"z"');
 });
 

@@ -171,7 +171,7 @@ test("a pending reindex, and a number of partitions out of range, are refused", 
 });
 
 test("a copy that falls too far behind compares again, and loses nothing", async () => {
-  const { broker, fresh, news, live, expectWhole } = await movingCluster(1, 40, { feedIds: 5 });
+  const { broker, fresh, news, live, expectWhole } = await movingCluster(1, 40, { tuning: { feedIds: 5 } });
   const flood = numbered(30, () => ({ body: "flood" }), 20);
   fresh.handle = async (call) => {
     if (call.name === "write") await Promise.resolve(fresh.reset()).then(() => news.write(flood));

@@ -19,10 +19,11 @@ export function stepOf({ name, args: [catalog] }: Call): string | undefined {
 export const unreachable = () => Promise.reject(new ConcordError("UNAVAILABLE", "it does not answer"));
 
 /** A small cluster whose first layout's calls go through `old`, and later ones' through `fresh`. */
-export async function movingCluster(partitions = 3, count = 40, tuning = {}) {
+export async function movingCluster(partitions = 3, count = 40, { tuning = {}, directories } = {}) {
   const [old, fresh] = [new Interceptor(), new Interceptor()];
   const cluster = await localCluster({
     partitions,
+    directories,
     tuning: { flushBytes: 2000, feedPageBytes: 150, ...tuning },
     wrap: (partition, index, layout) => (layout === "" ? old : fresh).wrap(partition, index),
   });

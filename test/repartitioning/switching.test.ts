@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { MemoryDirectory } from "../../backend/storage/memory-directory.ts";
 import { Deadline } from "../../core/deadline.ts";
 import { BODY_ONLY, createCollection, numbered } from "../support/documents.ts";
 import { expectExact, expectFailure, expectPages } from "../support/expectations.ts";
@@ -91,6 +92,26 @@ test("writes wait while the switch is checked, and searches do not", async () =>
   resume();
   await Promise.all([write, moving]);
   await expectWhole(4);
+});
+
+test("a write that is still waiting for the disk when the freeze begins is copied too", async () => {
+  const directory = new MemoryDirectory();
+  const openForWriting = directory.openForWriting.bind(directory);
+  let sync = async () => {};
+  directory.openForWriting = async (name) => ({ ...(await openForWriting(name)), sync: () => sync() });
+  const { broker, old, put, expectWhole } = await movingCluster(1, 10, { directories: [directory] });
+  const { reached, resume } = holdFirst(old, (call) => stepOf(call) === "frozen");
+  const moving = broker.repartition({ partitions: 2 });
+  await reached;
+  const [syncing, synced] = [gate(), gate()];
+  sync = () => Promise.resolve(syncing.open()).then(() => synced.opened);
+  const write = put(1, "slow");
+  await syncing.opened;
+  resume();
+  expect(await isPending(moving)).toBe(true);
+  synced.open();
+  await Promise.all([write, moving]);
+  await expectWhole(2);
 });
 
 test("a command that hangs in the freeze is overruled by a waiting write, and then copies that too", async () => {

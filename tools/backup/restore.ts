@@ -25,7 +25,7 @@ export async function verifiedCollections(folder: string, choice: Choice = {}): 
     throw new ConcordError("NOT_FOUND", `the backup in ${folder} has no collection ${quote(absent)}`);
   const chosen = collections.filter(({ name }) => choice.collections?.includes(name) ?? true);
   if (choice.as !== undefined && chosen.length !== 1)
-    throw invalid("--as renames one collection: choose it with --collection");
+    throw invalid("--as renames one collection: choose it with --only");
   for (const collection of chosen) await verifyFile(folder, collection);
   return chosen.map((collection) => ({ ...collection, name: checkCollectionName(choice.as ?? collection.name) }));
 }
@@ -44,7 +44,7 @@ export async function restore(
   const existing = new Set((await service.listCollections()).map(({ name }) => name));
   const taken = collections.find(({ name }) => existing.has(name));
   if (taken) {
-    const advice = "delete it first, or restore it under another name with --collection and --as";
+    const advice = "delete it first, or restore it under another name with --only and --as";
     throw new ConcordError("ALREADY_EXISTS", `the collection ${quote(taken.name)} exists; ${advice}`);
   }
   let earlier = 0;

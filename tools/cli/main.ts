@@ -98,14 +98,15 @@ addClientFlags(command("repartition", "move a live cluster to another number of 
   .option("--cancel", "drop a repartition that is under way")
   .action(async (flags) => (await import("./commands/repartition.ts")).run(flags));
 
+// Not --collection: a CONCORD_COLLECTION that was set for searching must not narrow a backup.
 addClientFlags(command("backup", "write a live cluster's collections to a new folder"))
   .argument("<dir>", "a new or empty folder", notEmpty)
-  .option("--collection <name>", "only this one; repeatable (default: all)", repeated)
+  .option("--only <collection>", "repeatable (default: all)", repeated)
   .action(async (folder, flags) => (await import("./commands/backup.ts")).run(folder, flags));
 
 addClientFlags(command("restore", "check a backup, and load it into a cluster of any size"))
   .argument("<dir>", "the backup's folder", notEmpty)
-  .option("--collection <name>", "only this one; repeatable (default: all)", repeated)
+  .option("--only <collection>", "repeatable (default: all)", repeated)
   .option("--as <name>", "another name for the one collection that is restored")
   .option("--dry-run", "only check the backup; needs no cluster")
   .action(async (folder, flags) => (await import("./commands/restore.ts")).run(folder, flags));

@@ -6,18 +6,18 @@ import { Progress } from "../../program/progress.ts";
 import { printBackedUp } from "../print-backed-up.ts";
 
 interface BackupFlags extends ClientFlags {
-  readonly collection?: string[];
+  readonly only?: string[];
 }
 
 export async function run(folder: string, flags: BackupFlags): Promise<void> {
   const broker = connectBroker(flags);
   const total = (await broker.status()).partitions
     .flatMap(({ collections }) => collections)
-    .reduce((sum, { name, documents }) => sum + ((flags.collection?.includes(name) ?? true) ? documents : 0), 0);
+    .reduce((sum, { name, documents }) => sum + ((flags.only?.includes(name) ?? true) ? documents : 0), 0);
   const progress = new Progress();
   const { onProgress, onRetry } = reportLoad(progress, ({ written }) => Math.min(1, written / (total || 1)), "saved");
   const { collections } = await backUp(broker, folder, {
-    collections: flags.collection,
+    collections: flags.only,
     onProgress: (written) => onProgress({ written, replaced: 0, rejected: 0 }),
     onRetry,
   }).finally(() => progress.clear());

@@ -6,13 +6,13 @@ import { Progress } from "../../program/progress.ts";
 import { printBackedUp } from "../print-backed-up.ts";
 
 interface RestoreFlags extends ClientFlags {
-  readonly collection?: string[];
+  readonly only?: string[];
   readonly as?: string;
   readonly dryRun?: boolean;
 }
 
 export async function run(folder: string, flags: RestoreFlags): Promise<void> {
-  const collections = await verifiedCollections(folder, { collections: flags.collection, as: flags.as });
+  const collections = await verifiedCollections(folder, { collections: flags.only, as: flags.as });
   if (flags.dryRun) return printBackedUp(`Intact in ${folder}`, collections, flags);
   const total = collections.reduce((sum, { documents }) => sum + documents, 0);
   const progress = new Progress();
