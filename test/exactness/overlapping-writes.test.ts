@@ -82,7 +82,9 @@ test.each(["collect", "fetch"])(
       change ??= collection.write(numbered(300, () => ({ body: "coffee" }))).then(() => cluster.compact());
       return change.then(() => call.proceed());
     };
-    await expectExact(collection, new Oracle(BODY_ONLY, documents), { text: "cocoa bean", limit: 200, count: true });
+    // With an offset, no documents come along with the hits.
+    const search = { text: "cocoa bean", offset: 1, limit: 200, count: true };
+    await expectExact(collection, new Oracle(BODY_ONLY, documents), search);
     expect(await collection.total({ text: "coffee" })).toBe(300);
   },
 );
