@@ -24,7 +24,7 @@ export const DEFAULT_TUNING: Tuning = {
   flushBytes: 8 * MIB,
   mergeFactor: 4,
   maxSegmentBytes: 128 * MIB,
-  cacheBytes: 128 * MIB,
+  cacheBytes: 112 * MIB,
   vectorBytes: 1024 * MIB,
   idleMs: 2000,
   feedPageBytes: 1024 * 1024,

@@ -1,11 +1,14 @@
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 
-/** Left alone, glibc keeps the large buffers of finished merges, which doubles a backend's memory after an import. */
-export const BACKEND_ENVIRONMENT = { MALLOC_MMAP_THRESHOLD_: String(256 * 1024) };
+/** Left alone, glibc keeps what finished merges and their threads used, which doubles a backend's memory. */
+export const BACKEND_ENVIRONMENT = { MALLOC_MMAP_THRESHOLD_: String(256 * 1024), MALLOC_ARENA_MAX: "1" };
 
 /** V8 shrinks an idle heap and discards optimized code with it, which halves the speed of the next searches. */
-export const NO_IDLE_SHRINKING = "--no-memory-reducer";
+const NO_IDLE_SHRINKING = "--no-memory-reducer";
+
+/** V8 reads these only at start-up. A search leaves little garbage, so a small young generation will do. */
+export const BACKEND_FLAGS = [NO_IDLE_SHRINKING, "--max-semi-space-size=4"];
 
 /** The buffers of a finished load are freed only by a full collection, which a process at rest would never make. */
 export function collectGarbage(): void {

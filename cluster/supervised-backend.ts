@@ -4,7 +4,7 @@ import { ConcordError, fromPlainError, type PlainError } from "../core/errors.ts
 import type { Log, LogLevel } from "../core/log.ts";
 import { parseAddress } from "../proto/channels.ts";
 import type { BackendOptions } from "./backend-node.ts";
-import { BACKEND_ENVIRONMENT, NO_IDLE_SHRINKING } from "./runtime-tuning.ts";
+import { BACKEND_ENVIRONMENT, BACKEND_FLAGS } from "./runtime-tuning.ts";
 
 export type BackendReport = { address: string } | { error: PlainError };
 export type BackendMessage =
@@ -93,7 +93,7 @@ export class SupervisedBackend {
   async #launch(): Promise<string> {
     const child = fork(PROGRAM, [JSON.stringify(this.#options)], {
       stdio: ["ignore", "inherit", "inherit", "ipc"],
-      execArgv: [...process.execArgv, NO_IDLE_SHRINKING],
+      execArgv: [...process.execArgv, ...BACKEND_FLAGS],
       // Other users can read a process's arguments, but not its environment.
       env: { ...BACKEND_ENVIRONMENT, ...process.env, CONCORD_SECRET: this.secret },
     });

@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
 import { LocalCluster } from "../../cluster/local-cluster.ts";
-import { NO_IDLE_SHRINKING } from "../../cluster/runtime-tuning.ts";
+import { BACKEND_FLAGS } from "../../cluster/runtime-tuning.ts";
 import { wholeLines } from "../../core/json-lines.ts";
 import { cachedFolder, digestOf, indexingCodeDigest } from "../folders.ts";
 import type { Stage } from "../stage.ts";
@@ -26,7 +26,7 @@ export async function openInProcess(stage: Stage): Promise<SearchProgram> {
       await cluster.close();
     }
   });
-  return SearchProgram.start("Concord", [...nodeProgram("concord", NO_IDLE_SHRINKING), folder], {
+  return SearchProgram.start("Concord", [...nodeProgram("concord", ...BACKEND_FLAGS), folder], {
     lineOf: ({ concord }) => JSON.stringify(concord),
   });
 }
