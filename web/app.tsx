@@ -1,4 +1,4 @@
-import { listCollections } from "./broker/calls.ts";
+import { BrokerError, listCollections } from "./broker/calls.ts";
 import { useAnswer } from "./broker/use-answer.ts";
 import { NoCollections, UnknownCollection } from "./collection/missing.tsx";
 import { Masthead } from "./masthead.tsx";
@@ -17,6 +17,10 @@ export function App() {
   const collection = collections.find(({ name }) => name === state.collection);
 
   function page() {
+    // Asked for here, a key also brings the collections.
+    if (listed.error instanceof BrokerError && listed.error.code === "UNAUTHENTICATED") {
+      return <Failure error={listed.error} onRetry={listed.retry} />;
+    }
     if (state.view === "cluster") return <LazyClusterPage />;
     if (collection) return <SearchPage key={collection.id} collection={collection} />;
     if (listed.error) return <Failure error={listed.error} onRetry={listed.retry} />;

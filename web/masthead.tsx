@@ -1,8 +1,15 @@
 import type { CollectionInfo } from "../core/api.ts";
+import { currentKey, setKey } from "./broker/key.ts";
 import icon from "./icon.svg";
 import { useNavigation } from "./navigation/history.ts";
 import { Link } from "./navigation/link.tsx";
 import { BLANK } from "./navigation/page-state.ts";
+
+/** Loading the page again also drops what the key had brought. */
+function forgetKey(): void {
+  setKey(undefined);
+  location.reload();
+}
 
 export function Masthead({ collections }: { collections: readonly CollectionInfo[] }) {
   const { state, go } = useNavigation();
@@ -33,6 +40,11 @@ export function Masthead({ collections }: { collections: readonly CollectionInfo
         <Link to={{ view: "cluster", page: state.page }} aria-current={view === "cluster" ? "page" : undefined}>
           Cluster
         </Link>
+        {currentKey() && (
+          <button type="button" onClick={forgetKey}>
+            Forget key
+          </button>
+        )}
       </nav>
     </header>
   );

@@ -9,11 +9,13 @@ import type {
 } from "../../core/api.ts";
 import type { ErrorCode } from "../../core/errors.ts";
 import { type JsonObject, parseKeepingDigits } from "./json.ts";
+import { currentKey } from "./key.ts";
 
 export class BrokerError extends Error {
   constructor(
     readonly code: ErrorCode | "UNREACHABLE",
     message: string,
+    readonly hadKey = false,
   ) {
     super(message);
   }
@@ -28,10 +30,12 @@ const PATIENCE_MS = 35_000;
 
 async function call<Answer>(path: string, signal: AbortSignal, request?: object): Promise<Answer> {
   const sent = request && { method: "POST", body: JSON.stringify(request) };
+  const key = currentKey();
   let answer: unknown;
   try {
     const response = await fetch(`v1/${path}`, {
       ...sent,
+      ...(key && { headers: { authorization: `Bearer ${key}` }, redirect: "error" }),
       signal: AbortSignal.any([signal, AbortSignal.timeout(PATIENCE_MS)]),
     });
     answer = parseKeepingDigits(await response.text());
@@ -40,7 +44,10 @@ async function call<Answer>(path: string, signal: AbortSignal, request?: object)
     // No answer, or a proxy's page in place of one.
   }
   const { error } = (answer ?? {}) as { error?: { code?: ErrorCode; message: string } };
-  throw error?.code ? new BrokerError(error.code, error.message) : new BrokerError("UNREACHABLE", "no answer");
+  // A broker that is shutting down is as good as gone, and says nothing of its partitions.
+  const isGone = error?.code === "UNAVAILABLE" && error.message.startsWith("the broker ");
+  if (!error?.code || isGone) throw new BrokerError("UNREACHABLE", "no answer");
+  throw new BrokerError(error.code, error.message, key !== undefined);
 }
 
 const pathOf = (collection: string) => `collections/${encodeURIComponent(collection)}`;

@@ -54,5 +54,5 @@ export function useAnswer<Value>(
 }
 
 function isOutage(error: Error): boolean {
-  return error instanceof BrokerError && (error.code === "UNREACHABLE" || error.code === "UNAVAILABLE");
+  return error instanceof BrokerError && ["UNREACHABLE", "UNAVAILABLE", "RESOURCE_EXHAUSTED"].includes(error.code);
 }

@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { BrokerError } from "../broker/calls.ts";
+import { KeyForm } from "./key-form.tsx";
 
 interface FailureProps {
   readonly error: Error;
@@ -9,6 +10,9 @@ interface FailureProps {
 }
 
 export function Failure({ error, onRetry, children }: FailureProps) {
+  if (error instanceof BrokerError && error.code === "UNAUTHENTICATED") {
+    return <KeyForm wasRefused={error.hadKey} onKey={onRetry} />;
+  }
   const [heading, advice, detail] = describe(error);
   return (
     <section class="state failure" role="alert">
@@ -38,6 +42,8 @@ function describe(error: Error): [heading: string, advice: string, detail: strin
       ];
     case "DEADLINE_EXCEEDED":
       return ["A partition did not answer in time", "", error.message];
+    case "RESOURCE_EXHAUSTED":
+      return ["The cluster is overloaded", "This page keeps trying.", ""];
     case "NOT_FOUND":
       return ["Not found", "", error.message];
     default:
