@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+from contextlib import contextmanager
 from decimal import Decimal
 from http.client import HTTPConnection
 from pathlib import Path
@@ -41,19 +42,25 @@ class Collection:
         frame.write.format("concord").options(**options).mode(mode).save()
 
 
-@pytest.fixture(scope="session")
-def server(tmp_path_factory):
-    command = ["node", CONCORD, "serve", "--data", tmp_path_factory.mktemp("data"), "--grpc-port=0", "--http-port=0"]
+@contextmanager
+def serving(data, *flags):
+    command = ["node", CONCORD, "serve", "--data", data, "--grpc-port=0", "--http-port=0", *flags]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
         try:
             output = ""
-            while not (http := re.search(r"HTTP +(?:http://)?([\d.]+:\d+)", output)):
+            while not (http := re.search(r"HTTP +(?:https?://)?([\d.]+:\d+)", output)):
                 line = process.stdout.readline()
                 assert line, output
                 output += line
             yield {"address": http[1], "pids": [int(pid) for pid in re.findall(r"partition .* pid (\d+)", output)]}
         finally:
             process.terminate()
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("data")) as running:
+        yield running
 
 
 @pytest.fixture

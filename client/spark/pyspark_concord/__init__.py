@@ -26,7 +26,7 @@ class DefaultSource(DataSource):
         if overwrite and options.merge:
             raise ValueError('merge needs mode("append"): overwrite would delete the documents to merge into')
         encoder = DocumentEncoder(schema, options.id_column)
-        broker = Broker(options.url, options.collection, options.retry_seconds)
+        broker = Broker(options.url, options.credentials, options.collection, options.retry_seconds)
         existing = broker.definition()
         definition = plan_definition(existing, encoder.default_types, options, overwrite)
         prepare_collection(broker, existing, definition, overwrite)

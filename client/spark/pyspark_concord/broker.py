@@ -8,6 +8,8 @@ from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from typing import TypedDict, cast
 from urllib.parse import quote, urlsplit
 
+from .credentials import Credentials
+
 # 502 is what a load balancer says while the broker behind it restarts.
 PASSING_STATUSES = (429, 502, 503, 504)
 # Longer than the broker's own deadline, so that a batch is not sent again while it is still being written.
@@ -41,11 +43,12 @@ class BrokerError(Exception):
 
 
 class Broker:
-    def __init__(self, url: str, collection: str, retry_seconds: int) -> None:
+    def __init__(self, url: str, credentials: Credentials, collection: str, retry_seconds: int) -> None:
         self._url = urlsplit(url)
         if self._url.scheme not in ("http", "https") or not self._url.hostname or "@" in self._url.netloc:
             raise ValueError("url must have the form http://HOST:PORT, with the broker's HTTP port")
         self._path = f"{self._url.path.rstrip('/')}/v1/collections/{quote(collection, safe='')}"
+        self._credentials = credentials
         self._retry_seconds = retry_seconds
         self._has_answered = False
 
@@ -91,11 +94,15 @@ class Broker:
 
     def _send(self, method: str, path: str, body: bytes | None) -> dict[str, object]:
         # Unlike urllib, http.client takes no proxy from the environment and follows no redirect.
-        connect = HTTPSConnection if self._url.scheme == "https" else HTTPConnection
-        connection = connect(self._url.netloc, timeout=SOCKET_TIMEOUT_SECONDS)
+        connection = (
+            HTTPSConnection(self._url.netloc, timeout=SOCKET_TIMEOUT_SECONDS, context=self._credentials.tls_context())
+            if self._url.scheme == "https"
+            else HTTPConnection(self._url.netloc, timeout=SOCKET_TIMEOUT_SECONDS)
+        )
         try:
             content_type = "application/x-ndjson" if path.startswith("/documents") else "application/json"
-            connection.request(method, self._path + path, body, {"Content-Type": content_type} if body else {})
+            headers = self._credentials.headers() | ({"Content-Type": content_type} if body else {})
+            connection.request(method, self._path + path, body, headers)
             response = connection.getresponse()
             text = response.read().decode(errors="replace")
         except (OSError, HTTPException) as error:

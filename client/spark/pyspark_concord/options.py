@@ -4,12 +4,18 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from .credentials import Credentials, read_credentials
+
 FIELD_TYPES = ("text", "text+keyword", "keyword", "number", "date", "boolean")
 VECTOR_FIELD = re.compile(r"(.+?)\s*:\s*(vector:[0-9]+(?::(?:cosine|dot|l2))?)")
 LARGEST_BATCH_BYTES = 32 * 1024 * 1024
 DEFAULTS = {
     "collection": "",
     "url": "http://127.0.0.1:7701",
+    # Spark hides the value of an option with this name in its plans, logs and UI.
+    "accessKey": "",
+    "tlsCa": "",
+    "allowPlaintext": "false",
     "idColumn": "id",
     "fields": "",
     "analyzer": "",
@@ -25,6 +31,7 @@ DEFAULTS = {
 class Options:
     collection: str
     url: str
+    credentials: Credentials
     id_column: str
     fields: dict[str, str]
     analyzer: str | None
@@ -61,6 +68,7 @@ def parse_options(given: Mapping[str, str]) -> Options:
     return Options(
         collection=values["collection"],
         url=values["url"],
+        credentials=read_credentials(values["url"], values["accessKey"], values["tlsCa"], flag("allowPlaintext")),
         id_column=values["idColumn"],
         fields=dict(_parse_field(entry) for entry in values["fields"].split(",") if entry.strip()),
         analyzer=values["analyzer"] or None,
