@@ -4,8 +4,9 @@ import { connect as connectHttp2 } from "node:http2";
 import { connect as connectTcp } from "node:net";
 import { PassThrough } from "node:stream";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { watchMessageSizes } from "../../broker/grpc/message-sizes.ts";
+import { SearchTurns } from "../../broker/serving/search-turns.ts";
 import { bulkLoad } from "../../client/bulk-loader.ts";
 import { Deadline } from "../../core/deadline.ts";
 import { BROKER_METHODS } from "../../proto/broker-service.ts";
@@ -79,6 +80,20 @@ test("a waiting search is shed at half of its time, and one that is cancelled gi
   held.release();
   await Promise.all([running, cancelled]);
   expect(await news.ids("cocoa")).toEqual(["1"]);
+});
+
+test("searches take their turns in order, until the wait grows long", async () => {
+  vi.useFakeTimers();
+  afterTest(() => vi.useRealTimers());
+  const turns = new SearchTurns(1, new Error("shed"));
+  const started = [];
+  for (const name of "abcde") turns.take(new Deadline(10_000))?.then(() => started.push(name));
+  for (const pauseMs of [0, 400, 200, 0]) {
+    await vi.advanceTimersByTimeAsync(pauseMs);
+    turns.giveBack();
+  }
+  await vi.runAllTimersAsync();
+  expect(started.join("")).toBe("bced");
 });
 
 test("bytes count from when they are announced, and a large body is shed before it is sent", async () => {
