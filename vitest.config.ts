@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 
-/** These need other programs: grpcurl and Python's grpcio-tools, or Chromium. `vitest run --mode NAME` runs one. */
-const APART = ["interop", "browser"];
+/** These need other programs: grpcurl and Python's grpcio-tools, Chromium, or etcd. `vitest run --mode NAME` runs one. */
+const APART = ["interop", "browser", "faults"];
 
 export default defineConfig(({ mode }) => ({
   test: {
@@ -10,7 +10,7 @@ export default defineConfig(({ mode }) => ({
     // Only a guard against a hang: no test asserts speed.
     testTimeout: 120_000 * Math.max(1, Number(process.env.CONCORD_RUNS ?? 1)),
     hookTimeout: 120_000,
-    maxWorkers: "100%",
+    maxWorkers: mode === "faults" ? 1 : "100%",
     // A zone with an odd offset shows any date that is read by the machine's clock.
     env: { TZ: "Pacific/Chatham" },
   },

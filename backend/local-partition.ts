@@ -23,6 +23,7 @@ import { SnapshotLease } from "./search/snapshot-lease.ts";
 import { SegmentCache } from "./segment/segment-cache.ts";
 import { INLINE_JOBS, type JobRunner } from "./segment/segment-jobs.ts";
 import type { Directory } from "./storage/directory.ts";
+import type { Changes } from "./store/changes.ts";
 import { CollectionFiles } from "./store/collection-files.ts";
 import { CollectionStore, type StoreContext } from "./store/collection-store.ts";
 import { KeptSnapshots } from "./store/kept-snapshots.ts";
@@ -40,8 +41,15 @@ export interface PartitionOptions {
   readonly report?: (error: unknown) => void;
 }
 
+/** Hears of each change in the turn in which it takes effect, and so in order. */
+export interface ChangeListener {
+  onCommit(generation: string, changes: Changes, version: string): void;
+  onCatalog(catalog: Catalog): void;
+}
+
 /** One partition of every collection, in this process. */
 export class LocalPartition implements Member {
+  listener: ChangeListener | undefined;
   /** By generation. */
   readonly #stores = new Map<string, CollectionStore>();
   /** By collection id: all that is left once a repartition has taken the documents away. */
@@ -82,6 +90,16 @@ export class LocalPartition implements Member {
 
   get identity(): Identity {
     return this.#record.identity;
+  }
+
+  get savedCatalog(): Catalog {
+    return this.#record.catalog;
+  }
+
+  /** Those of the saved catalog, by generation. */
+  stores(): Map<string, CollectionStore> {
+    const generations = this.#record.catalog.collections.map(generationOf);
+    return new Map(generations.map((generation) => [generation, this.#stores.get(generation) as CollectionStore]));
   }
 
   join(members: string[]): Promise<void> {
@@ -193,6 +211,18 @@ export class LocalPartition implements Member {
     });
   }
 
+  /** Takes any catalog, even an older one. A store that it lists is kept if it is there, and is otherwise empty. */
+  async replaceCatalog(catalog: Catalog): Promise<void> {
+    await this.#recordChanges.run(async () => {
+      const listed = new Set(catalog.collections.map(generationOf));
+      const kept = this.#record.catalog.collections.filter((entry) => listed.has(generationOf(entry)));
+      const collections = kept.map(({ pending: _, ...entry }) => entry);
+      await this.#save({ identity: this.identity, catalog: { revision: 0, collections } });
+      await this.#dropUnlisted();
+    });
+    await this.putCatalog(catalog, false);
+  }
+
   /** Waits for the flushes and merges under way. */
   async settle(): Promise<void> {
     for (const store of this.#stores.values()) await store.upkeep.settle();
@@ -261,10 +291,12 @@ export class LocalPartition implements Member {
     this.#reindexes.follow(catalog);
     this.#fence.follow(catalog);
     for (const entry of catalog.collections) {
-      const { pending } = entry;
-      (this.#stores.get(generationOf(entry)) as CollectionStore).pendingSchema =
-        pending && new Schema(pending.definition);
+      const generation = generationOf(entry);
+      const store = this.#stores.get(generation) as CollectionStore;
+      store.pendingSchema = entry.pending && new Schema(entry.pending.definition);
+      store.onCommit = (changes, version) => this.listener?.onCommit(generation, changes, version);
     }
+    this.listener?.onCatalog(catalog);
   }
 
   async #dropUnlisted(): Promise<void> {

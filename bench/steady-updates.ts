@@ -36,7 +36,7 @@ export async function duringUpdates<Result>(
 }
 
 /** Only the title changes, which no search reads, so every answer can still be checked. Both engines index it all anew. */
-function revise(corpus: Corpus): CorpusDocument {
+export function revise(corpus: Corpus): CorpusDocument {
   const document = corpus.document(randomInt(corpus.size) + 1);
   return { ...document, title: `${document.title} revision ${randomInt(1000)}` };
 }

@@ -9,6 +9,7 @@ import {
   type DeleteRequest,
   type DeleteResponse,
   deleteRequest,
+  type HealthReport,
   type ReindexProgress,
   type RenameRequest,
   type RepartitionRequest,
@@ -179,7 +180,7 @@ export class Broker implements ConcordService {
   }
 
   /** Throws UNAVAILABLE, naming a partition, unless every one answers. */
-  checkHealth(): Promise<void> {
+  checkHealth(): Promise<HealthReport> {
     return this.#withView(checkHealth, HEALTH_TIMEOUT_MS).catch((cause) => {
       throw new ConcordError("UNAVAILABLE", ConcordError.from(cause).message, { cause });
     });

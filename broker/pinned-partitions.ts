@@ -3,7 +3,7 @@ import type { Deadline } from "../core/deadline.ts";
 import { ConcordError } from "../core/errors.ts";
 import type { Partitioning } from "../core/ids.ts";
 import { DEFAULTS } from "../core/limits.ts";
-import { type Layout, type Lease, type PinRequest, partitionIn } from "../core/partition.ts";
+import { type Layout, type Lease, type PinRequest, partitionIn, ReplicaLost } from "../core/partition.ts";
 import type { ReadName, ReadRequest, ReadResult, StatisticsRequest, Work } from "../core/reads.ts";
 import { isPartitionFault, partitionFailure } from "./partition-failure.ts";
 
@@ -24,6 +24,7 @@ export class PinnedPartitions {
   readonly numbers: readonly number[];
   /** The partitions that failed through a fault of their own. */
   readonly failed = new Set<number>();
+  hasLostReplica = false;
   /** Hears what each read cost. */
   onWork: ((partition: number, work: Work) => void) | undefined;
   readonly #leases: (Lease | undefined)[] = [];
@@ -102,6 +103,7 @@ export class PinnedPartitions {
       this.onWork?.(partition, reply.work);
       return reply.result;
     } catch (cause) {
+      if (cause instanceof ReplicaLost) this.hasLostReplica = true;
       const error = partitionFailure(this.layout, partition, cause);
       if (isPartitionFault(error)) this.failed.add(partition);
       throw error;
@@ -113,7 +115,7 @@ export class PinnedPartitions {
   }
 }
 
-/** Runs `work` on pinned snapshots, and lets go of them however it ends. */
+/** Runs `work` on pinned snapshots, and lets go of them however it ends. It starts again if a replica is lost. */
 export async function withPinned<Result>(
   layout: Layout,
   options: PinOptions,
@@ -126,10 +128,11 @@ export async function withPinned<Result>(
   } catch (error) {
     // The other partitions may still be working on an answer that nobody will read.
     pinned.deadline.cancel();
-    throw error;
+    if (!pinned.hasLostReplica) throw error;
   } finally {
     pinned.release();
   }
+  return withPinned(layout, options, deadline, work);
 }
 
 /** Has every partition keep its present snapshot, and returns the options that pin those again. */

@@ -1,7 +1,7 @@
-import type { ClusterStatus, PartitionStatus } from "../core/api.ts";
+import type { ClusterStatus, HealthReport, PartitionStatus } from "../core/api.ts";
 import type { Deadline } from "../core/deadline.ts";
-import { ConcordError } from "../core/errors.ts";
-import type { CollectionReport } from "../core/partition.ts";
+import { ConcordError, hasCode } from "../core/errors.ts";
+import type { CollectionReport, Layout } from "../core/partition.ts";
 import type { LayoutView } from "./layouts/layout-view.ts";
 import { partitionFailure } from "./partition-failure.ts";
 
@@ -19,7 +19,7 @@ async function partitionStatuses({ layout, collections }: LayoutView, deadline: 
   const reports = Promise.allSettled(layout.partitions.map((partition) => partition.status(deadline)));
   const known = await collections.list(deadline).catch(() => collections.known);
   return (await reports).map((report, partition): PartitionStatus => {
-    const where = { partition, address: layout.address(partition) };
+    const where = { partition, address: layout.address(partition), ...replicasOf(layout, partition) };
     if (report.status === "rejected") {
       return { ...where, up: false, error: ConcordError.from(report.reason).message, ...total([]), collections: [] };
     }
@@ -29,6 +29,10 @@ async function partitionStatuses({ layout, collections }: LayoutView, deadline: 
   });
 }
 
+function replicasOf(layout: Layout, partition: number): Pick<PartitionStatus, "replicas"> {
+  return layout.replicas ? { replicas: layout.replicas(partition) } : {};
+}
+
 function total(reports: readonly CollectionReport[]): Omit<CollectionReport, "id"> {
   const sum = (key: "documents" | "segments" | "diskBytes") => reports.reduce((sum, report) => sum + report[key], 0);
   const busy = reports.some((report) => report.busy);
@@ -36,12 +40,17 @@ function total(reports: readonly CollectionReport[]): Omit<CollectionReport, "id
 }
 
 /** Throws, naming a partition, unless every one answers. */
-export async function checkHealth({ layout, catalog }: LayoutView, deadline: Deadline): Promise<void> {
-  const tickets = layout.partitions.map((partition, index) =>
-    partition.ticket(deadline).catch((error) => {
-      throw partitionFailure(layout, index, error, "UNAVAILABLE");
-    }),
-  );
+export async function checkHealth({ layout, catalog }: LayoutView, deadline: Deadline): Promise<HealthReport> {
+  const answering = (index: number) => layout.replicas?.(index).filter(({ up }) => up) ?? [];
+  const tickets = layout.partitions.map(async (partition, index) => {
+    // Searches go on during a failover, so a load balancer should not take the broker away.
+    const roles = answering(index).map(({ role }) => role);
+    if (roles.length > 0 && !roles.includes("primary")) return;
+    await partition.ticket(deadline).catch((error) => {
+      if (hasCode(error, "ABORTED") || answering(index).length === 0)
+        throw partitionFailure(layout, index, error, "UNAVAILABLE");
+    });
+  });
   try {
     await Promise.all(tickets);
     if (catalog.known.revision === 0) await catalog.refresh(deadline);
@@ -51,4 +60,9 @@ export async function checkHealth({ layout, catalog }: LayoutView, deadline: Dea
     throw error;
   }
   catalog.checkInUse();
+  if (!layout.replicas) return { status: "ok" };
+  const replicas = layout.partitions.map((_, partition) => {
+    return { partition, up: answering(partition).length, total: layout.replicas?.(partition).length ?? 0 };
+  });
+  return { status: "ok", replicas };
 }

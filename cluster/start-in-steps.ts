@@ -1,8 +1,10 @@
 type Cleanup = () => unknown;
 
+export type OnClose = (cleanup: Cleanup) => void;
+
 /** Starts something in steps that each register their undoing. They are undone, last first, on `close` or on failure. */
 export async function startInSteps<Started extends object>(
-  start: (onClose: (cleanup: Cleanup) => void) => Promise<Started>,
+  start: (onClose: OnClose) => Promise<Started>,
 ): Promise<Started & { close(): Promise<void> }> {
   const cleanups: Cleanup[] = [];
   async function close(): Promise<void> {

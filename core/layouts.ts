@@ -21,4 +21,6 @@ export interface LayoutHost {
   adopt(description: LayoutDescription): Promise<void>;
   /** The cluster has left this layout for good, or will never use it. Cursors and exports may still be reading it. */
   release(description: LayoutDescription): Promise<void>;
+  /** Where the cluster has moved since it left this layout, if the host knows without asking its backends. */
+  successorOf?(description: LayoutDescription): LayoutDescription | undefined;
 }

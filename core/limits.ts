@@ -76,6 +76,8 @@ export const DEFAULTS = {
   parallelSearches: 64,
   slowMs: 1000,
   drainMs: 10_000,
+  /** A replica that stops is waited for this long. */
+  leaseMs: 5000,
   host: "127.0.0.1",
   grpcPort: 7700,
   httpPort: 7701,

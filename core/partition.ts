@@ -1,6 +1,7 @@
+import type { ReplicaStatus } from "./api.ts";
 import type { Catalog, CollectionRef } from "./catalog.ts";
 import type { Deadline } from "./deadline.ts";
-import { hasCode } from "./errors.ts";
+import { ConcordError, hasCode } from "./errors.ts";
 import { type Partitioning, partitionOf } from "./ids.ts";
 import type { LayoutDescription } from "./layouts.ts";
 import type { ReadName, ReadReply, ReadRequest, ReadResult } from "./reads.ts";
@@ -32,6 +33,8 @@ export interface Layout {
   readonly description: LayoutDescription;
   /** Where a partition runs, for errors and status. */
   address(partition: number): string;
+  /** Only where partitions have replicas. */
+  replicas?(partition: number): ReplicaStatus[];
   /** Puts documents elsewhere than their collection's partitioning would. Only a simulated cluster has it. */
   readonly placement?: (id: string) => number;
 }
@@ -51,6 +54,15 @@ export interface PinRequest {
   readonly keepMs: number;
   /** With a `version`: nothing need be held between reads, so a later one may be ABORTED like the first. */
   readonly isBrief?: boolean;
+  /** From a primary, to compare a replica that may not answer yet: the feed that it is sending there. */
+  readonly feed?: string;
+}
+
+/** The replica that held a lease has stopped answering. A new lease will find another, perhaps at another version. */
+export class ReplicaLost extends ConcordError {
+  constructor(cause: unknown) {
+    super("ABORTED", `a replica was lost (${ConcordError.from(cause).message})`, { cause });
+  }
 }
 
 /** A hold on one snapshot, which all of its reads see. */

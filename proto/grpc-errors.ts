@@ -8,10 +8,10 @@ export function toGrpcStatus(error: unknown): Pick<StatusObject, "code" | "detai
 }
 
 export function fromGrpcError(error: Pick<StatusObject, "code" | "details">): ConcordError {
-  // grpc-js wraps the cause of a failed connection in notes on its own load balancer.
-  const message = error.details.replace(
-    /^No connection established\. Last error: (?:Error: )?|\.? Resolution note: $/g,
-    "",
-  );
-  return new ConcordError(STATUS_NAMES[error.code] as ErrorCode, message, { cause: error });
+  return new ConcordError(STATUS_NAMES[error.code] as ErrorCode, withoutBalancerNotes(error.details), { cause: error });
+}
+
+/** grpc-js wraps the cause of a failed connection in notes on its own load balancer. */
+export function withoutBalancerNotes(details: string): string {
+  return details.replace(/^No connection established\. Last error: (?:Error: )?|\.? Resolution note: $/g, "");
 }

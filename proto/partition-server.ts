@@ -3,6 +3,7 @@ import type { Deadline } from "../core/deadline.ts";
 import { ConcordError, invalid, toPlainError } from "../core/errors.ts";
 import type { ChangesRequest, Lease, Partition, PinRequest, RebuildRequest, WriteRequest } from "../core/partition.ts";
 import type { ReadName, ReadRequest } from "../core/reads.ts";
+import type { MirrorRequest, ReplicaCalls } from "../core/replication/peer.ts";
 import type { CallKind, RequestQueue } from "../core/request-queue.ts";
 import {
   BACKEND_METHODS,
@@ -23,6 +24,8 @@ import { unary } from "./unary-handler.ts";
 /** A partition that belongs to a cluster. */
 export interface Member extends Partition {
   readonly identity: Identity;
+  /** Only where the partition has replicas. It then takes its cluster from etcd, and never joins one. */
+  readonly replica?: ReplicaCalls;
   join(members: string[]): Promise<void>;
 }
 
@@ -39,7 +42,7 @@ export function createPartitionServer(member: Member, queue: RequestQueue, secre
     join: unary(BACKEND_METHODS.join, ({ members }) => member.join(members).then(() => ({}))),
     exchange: (stream: ExchangeStream) => {
       const { folderId, members } = member.identity;
-      if (members.length > 0 && stream.metadata.get(FOLDER_HEADER)[0] === folderId)
+      if ((members.length > 0 || member.replica) && stream.metadata.get(FOLDER_HEADER)[0] === folderId)
         return serveExchange(member, queue, stream);
       stream.emit(
         "error",
@@ -50,7 +53,7 @@ export function createPartitionServer(member: Member, queue: RequestQueue, secre
   return server;
 }
 
-function serveExchange(partition: Partition, queue: RequestQueue, stream: ExchangeStream): void {
+function serveExchange(partition: Member, queue: RequestQueue, stream: ExchangeStream): void {
   const leases = new TagTable<{ lease: Lease; deadline: Deadline }>();
 
   function release(number: number): void {
@@ -81,6 +84,10 @@ function serveExchange(partition: Partition, queue: RequestQueue, stream: Exchan
       const report = await partition.status(deadline);
       return { status: { ...report, collections: [...report.collections] } };
     }
+    const { replica } = partition;
+    if (replica && call.probe) return replica.probe(deadline).then(() => ({}));
+    if (replica && call.follow) return { follow: await replica.follow(call.follow, deadline) };
+    if (replica && call.mirror) return replica.mirror(call.mirror as MirrorRequest, deadline).then(() => ({}));
     if (!call.putCatalog) throw invalid("the call names no operation");
     await partition.putCatalog(JSON.parse(call.putCatalog.catalog), call.putCatalog.commit, deadline);
     return {};
@@ -89,7 +96,7 @@ function serveExchange(partition: Partition, queue: RequestQueue, stream: Exchan
   serveCalls<Call>(stream, queue, (call, deadline, bytes) => {
     if (call.release !== null) return void release(call.release);
     const { tag, pin } = call;
-    const kind: CallKind = pin ? "searches" : call.write ? "changes" : "reports";
+    const kind: CallKind = pin ? "searches" : call.write || call.mirror ? "changes" : "reports";
     const refusal = queue.enter(kind, bytes);
     if (refusal) return Promise.resolve([replyFrame({ tag, error: toPlainError(refusal) })]);
     const leaveWith = (reply: PlainReply) => {

@@ -6,7 +6,6 @@ import type {
   ChangesPage,
   ChangesRequest,
   Lease,
-  Partition,
   PartitionReport,
   PinRequest,
   RebuildReport,
@@ -15,6 +14,7 @@ import type {
   WriteRequest,
 } from "../core/partition.ts";
 import type { ReadName, ReadReply, ReadRequest } from "../core/reads.ts";
+import type { FollowReply, FollowRequest, MirrorRequest, Peer } from "../core/replication/peer.ts";
 import {
   BACKEND_METHODS,
   callFrame,
@@ -36,18 +36,18 @@ export interface CheckedConnection {
 export type Lane = "searches" | "writes";
 
 /** A partition in another process. */
-export class RemotePartition implements Partition {
+export class RemotePartition implements Peer {
   readonly #streams: Partial<Record<Lane, CallingStream<Reply>>> = {};
   #lastLease = 0;
 
   /** `reach` runs before every new stream. */
   constructor(private readonly reach: (lane: Lane) => Promise<CheckedConnection>) {}
 
-  pin({ collection, version, keepMs, isBrief }: PinRequest): Lease {
+  pin({ collection, version, keepMs, isBrief, feed }: PinRequest): Lease {
     // A lease lives and dies with its stream.
     const stream = this.#stream("searches");
     this.#lastLease = (this.#lastLease % 0x3fffffff) + 1;
-    const pin = { lease: isBrief ? 0 : this.#lastLease, collection, version, keepMs };
+    const pin = { lease: isBrief ? 0 : this.#lastLease, collection, version, keepMs, feed };
     return {
       read: <Name extends ReadName>(name: Name, body: ReadRequest<Name>, deadline: Deadline) => {
         const frameOf = (tag: number) =>
@@ -88,6 +88,18 @@ export class RemotePartition implements Partition {
 
   async putCatalog(catalog: Catalog, commit: boolean, deadline: Deadline): Promise<void> {
     await exchange(this.#stream("searches"), { putCatalog: { catalog: JSON.stringify(catalog), commit } }, deadline);
+  }
+
+  async probe(deadline: Deadline): Promise<void> {
+    await exchange(this.#stream("searches"), { probe: true }, deadline);
+  }
+
+  async follow(follow: FollowRequest, deadline: Deadline): Promise<FollowReply> {
+    return (await exchange(this.#stream("writes"), { follow }, deadline)).follow as FollowReply;
+  }
+
+  async mirror(mirror: MirrorRequest, deadline: Deadline): Promise<void> {
+    await exchange(this.#stream("writes"), { mirror }, deadline);
   }
 
   close(): void {

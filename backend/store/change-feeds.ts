@@ -23,6 +23,7 @@ class Feed {
   constructor(
     public token: string,
     readonly idleTimer: NodeJS.Timeout,
+    readonly hearsChanges: boolean,
   ) {}
 
   get remaining(): number {
@@ -99,13 +100,14 @@ export class ChangeFeeds {
   /** Call it in the turn in which the index takes the changes. */
   note(changes: ReadonlyMap<string, unknown>): void {
     for (const feed of this.#feeds) {
-      for (const id of changes.keys()) feed.changed.add(id);
+      if (feed.hearsChanges) for (const id of changes.keys()) feed.changed.add(id);
       if (feed.changed.size > this.tuning.feedIds) this.#drop(feed);
     }
   }
 
-  async read(token: string): Promise<ChangesPage> {
-    if (token === "") return this.#open();
+  /** A reader that learns of changes in another way takes only the documents, as they were when it began. */
+  async read(token: string, { hearsChanges = true } = {}): Promise<ChangesPage> {
+    if (token === "") return this.#open(hearsChanges);
     const feed = this.#require([...this.#feeds].find((it) => it.token === token));
     this.#feeds.delete(feed);
     this.#feeds.add(feed);
@@ -120,8 +122,9 @@ export class ChangeFeeds {
   }
 
   /** The feed hears of changes before its snapshot is taken, so none falls between the two. */
-  async #open(): Promise<ChangesPage> {
-    const feed: Feed = new Feed(newToken(), setTimeout(() => this.#drop(feed), DEFAULTS.snapshotIdleMs).unref());
+  async #open(hearsChanges: boolean): Promise<ChangesPage> {
+    const idleTimer = setTimeout(() => this.#drop(feed), DEFAULTS.snapshotIdleMs).unref();
+    const feed: Feed = new Feed(newToken(), idleTimer, hearsChanges);
     this.#feeds.add(feed);
     if (this.#feeds.size > MAX_FEEDS) this.#drop([...this.#feeds][0]);
     await this.index.refresh();

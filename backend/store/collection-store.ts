@@ -33,11 +33,20 @@ export interface StoreContext {
 
 type Write = Omit<WriteRequest, "collection" | "ticket">;
 
+/** What a replica's primary committed. */
+interface Mirrored {
+  readonly documents: Changes;
+  readonly version: string | undefined;
+}
+
 interface QueuedWrite {
   readonly request: Write;
+  readonly mirrored?: Mirrored;
   resolve(reply: WriteReply): void;
   reject(error: unknown): void;
 }
+
+const NO_WRITE: Write = { action: "put", ids: [], jsonLines: new Uint8Array() };
 
 /** Small rows may merge into large documents, so a request stops once it has made this much. */
 const MERGED_BYTES = 2 * 1024 * 1024;
@@ -51,6 +60,8 @@ export class CollectionStore {
   pendingSchema: Schema | undefined;
   /** Told of the ids that each commit changed. The next commit waits for it. It must not reject. */
   follower: ((ids: Iterable<string>) => Promise<void>) | undefined;
+  /** Told of each commit in the turn in which it takes effect. */
+  onCommit: ((changes: Changes, version: string) => void) | undefined;
   #kept = new KeptSnapshots();
   #ownsKept = true;
   readonly #queue: QueuedWrite[] = [];
@@ -87,17 +98,27 @@ export class CollectionStore {
   }
 
   /** Writes are applied in the order of the calls. Those that arrive during one sync share the next. */
-  write(request: Write): Promise<WriteReply> {
+  write(request: Write, mirrored?: Mirrored): Promise<WriteReply> {
     return new Promise((resolve, reject) => {
       this.#checkOpen();
-      this.#queue.push({ request, resolve, reject });
+      this.#queue.push({ request, mirrored, resolve, reject });
       this.#committing ??= this.#commitQueued();
     });
   }
 
+  /** Takes whole documents and deletions in one commit. With a `version`, the collection then has that one. */
+  async mirror(documents: Changes, version: string | undefined): Promise<void> {
+    await this.write(NO_WRITE, { documents, version });
+  }
+
+  /** That of the latest commit. */
+  get version(): string {
+    return this.#index.version;
+  }
+
   /** Resolves once the writes made so far have ended, however they did, and the follower has had them. */
   async drain(): Promise<void> {
-    await this.write({ action: "put", ids: [], jsonLines: new Uint8Array() }).catch(() => {});
+    await this.write(NO_WRITE).catch(() => {});
   }
 
   /** The latest acknowledged document. */
@@ -194,15 +215,18 @@ export class CollectionStore {
   async #commit(group: readonly QueuedWrite[]): Promise<void> {
     const changes: Changes = new Map();
     const staged = new Map<QueuedWrite, WriteReply>();
+    let version: string | undefined;
     for (const write of group) {
       try {
+        if (write.mirrored) version = this.#stageMirrored(write.mirrored, changes);
         staged.set(write, this.#stage(write.request, changes));
       } catch (error) {
         write.reject(error);
       }
     }
     try {
-      if (changes.size > 0) await this.files.append(changes, () => this.#apply(changes));
+      if (changes.size > 0) await this.files.append(changes, () => this.#apply(changes, version));
+      else if (version !== undefined && version !== this.version) this.#apply(changes, version);
       if (changes.size > 0) await this.follower?.(changes.keys());
       for (const [write, reply] of staged) write.resolve(reply);
       this.upkeep.afterWrite();
@@ -211,9 +235,17 @@ export class CollectionStore {
     }
   }
 
-  #apply(changes: Changes): void {
-    this.#index.apply(changes);
+  #apply(changes: Changes, version: string | undefined): void {
+    this.#index.apply(changes, version);
     this.feeds.note(changes);
+    this.onCommit?.(changes, this.version);
+  }
+
+  #stageMirrored({ documents, version }: Mirrored, changes: Changes): string | undefined {
+    documents.forEach(({ document }, id) => {
+      changes.set(id, { document, shadows: !this.#raiseHighestId(id) });
+    });
+    return version;
   }
 
   /** Adds one request's effects to those of the requests before it in its group. */

@@ -25,6 +25,7 @@ export class LiveIndex {
   #indexedBytes = 0;
   #sequence = 0;
   #indexedSequence = 0;
+  #version = `${this.#epoch}0`;
 
   constructor(
     readonly schema: Schema,
@@ -33,12 +34,17 @@ export class LiveIndex {
     private readonly jobs: JobRunner,
     private readonly onNewSegment: () => void,
   ) {
-    this.#snapshot = new Snapshot(schema, `${this.#epoch}0`, views);
+    this.#snapshot = new Snapshot(schema, this.#version, views);
   }
 
   /** May lack the latest changes. */
   get snapshot(): Snapshot {
     return this.#snapshot;
+  }
+
+  /** What `snapshot` will have once it holds every change. */
+  get version(): string {
+    return this.#version;
   }
 
   get isFresh(): boolean {
@@ -50,12 +56,14 @@ export class LiveIndex {
     return this.#appliedBytes - this.#indexedBytes;
   }
 
-  apply(changes: Changes): void {
+  /** A replica gives the `version` that its primary had with the same documents. */
+  apply(changes: Changes, version?: string): void {
     changes.forEach((change, id) => {
       this.#unindexed.set(id, change);
       this.#appliedBytes += change.document?.length ?? 0;
     });
     this.#sequence++;
+    this.#version = version ?? `${this.#epoch}${this.#sequence}`;
   }
 
   /** The latest change to the id, unless `snapshot` has it. */
@@ -76,7 +84,7 @@ export class LiveIndex {
       if (!this.#indexing) {
         const changes = this.#unindexed;
         this.#unindexed = new Map();
-        this.#indexing = { changes, done: this.#index(changes, this.#sequence) };
+        this.#indexing = { changes, done: this.#index(changes, this.#sequence, this.#version) };
       }
       await this.#indexing.done;
     }
@@ -110,7 +118,7 @@ export class LiveIndex {
     this.#snapshot.release();
   }
 
-  async #index(changes: Changes, sequence: number): Promise<void> {
+  async #index(changes: Changes, sequence: number, version: string): Promise<void> {
     const appliedBytes = this.#appliedBytes;
     const ids: string[] = [];
     const documents: Buffer[] = [];
@@ -125,7 +133,7 @@ export class LiveIndex {
       const job = { kind: "build", definition: this.schema.definition, ids, jsonLines: joinLines(documents) } as const;
       const built = await (ids.length > 0 ? this.#run(job) : undefined);
       const views = this.#snapshot.views.map((view) => view.withoutIds(shadowed));
-      this.#publish(`${this.#epoch}${sequence}`, built ? [...views, built] : views);
+      this.#publish(version, built ? [...views, built] : views);
       this.#indexedSequence = sequence;
       this.#indexedBytes = appliedBytes;
     } catch (error) {

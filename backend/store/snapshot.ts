@@ -1,3 +1,4 @@
+import { randomInt } from "node:crypto";
 import type { Schema } from "../../core/schema.ts";
 import { Deletions } from "../segment/deletions.ts";
 import type { Segment } from "../segment/segment.ts";
@@ -50,7 +51,8 @@ export class SegmentView {
   }
 }
 
-let snapshotsMade = 0;
+/** From a random start, so that one replica does not take another's position in an export for its own. */
+let snapshotsMade = randomInt(2 ** 47);
 
 /** A collection's documents at one moment. It keeps its segments' files open until its last user lets go. */
 export class Snapshot {

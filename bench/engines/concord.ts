@@ -44,14 +44,19 @@ export class Concord implements Engine {
   /** Unknown at first: an interrupted run may have left them on. */
   #hasSynonyms: boolean | undefined;
 
-  static async start(folder: string, partitions = PARTITIONS): Promise<Concord> {
+  static start(folder: string, partitions = PARTITIONS): Promise<Concord> {
+    return Concord.run(folder, ["serve", "--data", join(folder, "data"), "--partitions", `${partitions}`]);
+  }
+
+  /** `command` is `serve` or `broker`, with its flags. */
+  static async run(folder: string, command: readonly string[]): Promise<Concord> {
     const [grpcPort, httpPort] = await freePorts(2);
-    return new Concord(folder, partitions, grpcPort, httpPort);
+    return new Concord(folder, command, grpcPort, httpPort);
   }
 
   private constructor(
     private readonly folder: string,
-    partitions: number,
+    command: readonly string[],
     grpcPort: number,
     httpPort: number,
   ) {
@@ -59,7 +64,7 @@ export class Concord implements Engine {
     this.broker = `${DEFAULTS.host}:${grpcPort}`;
     this.#http = new HttpClient(httpPort);
     const ports = ["--grpc-port", `${grpcPort}`, "--http-port", `${httpPort}`];
-    this.#serveCommand = [...CONCORD, "serve", "--data", this.dataFolder, "--partitions", `${partitions}`, ...ports];
+    this.#serveCommand = [...CONCORD, ...command, ...ports];
     this.server = new Child(this.#serveCommand);
     this.routes = [this.#httpRoute(), this.#grpcRoute()];
   }

@@ -5,6 +5,7 @@ import { progress } from "../progress.ts";
 
 export const PACKAGES = {
   opensearch: { spec: "opensearch=3.5", program: "bin/opensearch" },
+  etcd: { spec: "etcd", program: "bin/etcd" },
   xapian: { spec: "xapian-core=2.0", program: "bin/xapian-tcpsrv" },
 };
 

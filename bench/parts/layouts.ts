@@ -50,7 +50,7 @@ export const partitions: Part = {
   },
 };
 
-async function searchCells(name: string, stage: Stage, concord: Concord): Promise<string[]> {
+export async function searchCells(name: string, stage: Stage, concord: Concord): Promise<string[]> {
   const trial = new SearchTrial(name, stage, [overHttp(concord, { warmUpShare: WARM_UP_SHARE })]);
   const [result] = await trial.run([MIXED]);
   return [...soleRouteCells(result), format(residentBytes(concord) / 1e6, 0)];

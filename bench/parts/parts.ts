@@ -9,6 +9,7 @@ import { moving } from "./moving.ts";
 import { longDocuments, smallCorpus } from "./other-corpora.ts";
 import type { Part } from "./part.ts";
 import { ranking } from "./ranking.ts";
+import { replicas } from "./replicas.ts";
 import { restart } from "./restart.ts";
 import { unary } from "./unary.ts";
 import { vectors } from "./vectors.ts";
@@ -37,6 +38,7 @@ export const PARTS: readonly Part[] = [
   longDocuments,
   partitions,
   moving,
+  replicas,
   millionValues,
   simulator,
   vectors,

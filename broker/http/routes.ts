@@ -1,5 +1,5 @@
 import { Readable } from "node:stream";
-import { z } from "zod";
+import type { z } from "zod";
 import * as api from "../../core/api.ts";
 import type { Cancellation } from "../../core/deadline.ts";
 import { invalid } from "../../core/errors.ts";
@@ -246,8 +246,8 @@ export const ROUTES: readonly Route[] = [
     path: "/healthz",
     operationId: "checkHealth",
     summary: "200 while every partition answers, and 503 otherwise or once the broker is shutting down",
-    response: z.object({ status: z.literal("ok") }),
-    handle: ({ serving }) => serving.health.check().then(() => ({ status: "ok" })),
+    response: api.health,
+    handle: ({ serving }) => serving.health.check(),
   },
   {
     method: "GET",

@@ -31,7 +31,13 @@ export class CurrentLayout {
         view.catalog.checkInUse();
         return await work(view);
       } catch (error) {
-        if (!view.catalog.isElsewhere) throw error;
+        if (!view.catalog.isElsewhere) {
+          // A broker that was away for a whole repartition finds the old backends gone.
+          const later = this.host.successorOf?.(view.layout.description);
+          if (!later) throw error;
+          const next = await this.host.open(later);
+          if (view === this.#view) this.#view = new LayoutView(next);
+        }
       }
       if (view === this.#view) await deadline.race(this.#follow());
       deadline.throwIfOver();

@@ -79,6 +79,21 @@ const activity = z.object({
   documentsWritten: count.describe("In batches that were acknowledged."),
 });
 
+export const replicaStatus = z.object({
+  address: z.string(),
+  role: z.enum(["primary", "follower", "joining"]).describe("All but `joining` have every acknowledged write."),
+  up: z.boolean().describe("Whether it answers searches."),
+  error: z.string().optional().describe("Why it does not."),
+});
+
+export const health = z.object({
+  status: z.literal("ok"),
+  replicas: z
+    .array(z.object({ partition: count, up: count.describe("Those that answer searches."), total: count }))
+    .optional()
+    .describe("Only in a cluster on etcd."),
+});
+
 export const clusterStatus = z.object({
   activity: activity.describe("What the broker that answers has done since it started."),
   repartition: z
@@ -91,6 +106,7 @@ export const clusterStatus = z.object({
       address: z.string(),
       up: z.boolean(),
       error: z.string().optional().describe("Why the partition is down."),
+      replicas: z.array(replicaStatus).optional().describe("Only in a cluster on etcd."),
       ...usage,
       collections: z.array(z.object({ name: z.string(), ...usage })),
     }),
@@ -107,6 +123,8 @@ export type CancelRepartitionResponse = z.output<typeof cancelRepartitionRespons
 export type RenameRequest = z.output<typeof renameRequest>;
 export type CollectionInfo = z.output<typeof collectionInfo>;
 export type Activity = z.output<typeof activity>;
+export type HealthReport = z.output<typeof health>;
+export type ReplicaStatus = z.output<typeof replicaStatus>;
 export type ClusterStatus = z.output<typeof clusterStatus>;
 export type PartitionStatus = ClusterStatus["partitions"][number];
 

@@ -1,5 +1,5 @@
 import type { concord } from "#wire";
-import type { ClusterStatus, CollectionInfo } from "../../core/api.ts";
+import type { ClusterStatus, CollectionInfo, ReplicaStatus } from "../../core/api.ts";
 import type { CollectionDefinition } from "../../core/schema.ts";
 import { mapValues, plain } from "./plain.ts";
 
@@ -43,6 +43,7 @@ export function statusFromWire(message: concord.v1.GetStatusResponse): ClusterSt
       address: partition.address,
       up: partition.up === true,
       ...(partition.error !== null && { error: partition.error }),
+      ...(partition.replicas.length > 0 && { replicas: partition.replicas.map((it) => plain(it) as ReplicaStatus) }),
       ...usage(partition),
       collections: partition.collections.map((collection) => ({ name: collection.name, ...usage(collection) })),
     })),

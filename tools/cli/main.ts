@@ -2,9 +2,10 @@
 /** Declares the commands. Each one's code is loaded only when it runs, so that the program starts quickly. */
 import { createRequire } from "node:module";
 import { Command } from "commander";
-import { LIMITS } from "../../core/limits.ts";
+import { DEFAULTS, LIMITS } from "../../core/limits.ts";
 import { addReadFlags } from "../ingest/sources/read-flags.ts";
 import { addBackendCaFlag, addSecretFlags } from "../program/access-flags.ts";
+import { addEtcdFlags } from "../program/etcd-flags.ts";
 import {
   addCacheFlag,
   addClientFlags,
@@ -39,15 +40,30 @@ addServeFlags(command("serve", "run a broker, and a backend process for each par
   .requiredOption("--data <dir>", "the cluster's folder", notEmpty)
   .action(async (flags) => (await import("../program/serve-until-stopped.ts")).serveUntilStopped(flags));
 
-addSecretFlags(addServerFlags(addCacheFlag(command("backend", "run one partition"))))
+const backend = addServerFlags(addCacheFlag(command("backend", "run one partition, or with --etcd one replica of it")));
+addEtcdFlags(addBackendCaFlag(addSecretFlags(backend)))
   .requiredOption("--data <dir>", "the partition's folder", notEmpty)
   .requiredOption("--partition <index/count>", "which partition this is, such as 0/3", partitionOfCount)
   .requiredOption("--listen <host:port>", "the address for brokers to call")
+  .option("--advertise <host:port>", "with --etcd: where others reach it (default: --listen)", notEmpty)
+  .option(
+    "--lease-seconds <count>",
+    "with --etcd: how long a silent replica is waited for",
+    wholeNumber(2, 20),
+    DEFAULTS.leaseMs / 1000,
+  )
   .action(async (flags) => (await import("./commands/backend.ts")).run(flags));
 
-addBackendCaFlag(addSecretFlags(addListenFlags(command("broker", "run a broker over backends"))))
-  .requiredOption("--backends <host:port,...>", "every partition's backend", commaSeparated)
+addEtcdFlags(addBackendCaFlag(addSecretFlags(addListenFlags(command("broker", "run a broker over backends")))))
+  .option("--backends <host:port,...>", "every partition's backend", commaSeparated)
   .action(async (flags) => (await import("./commands/broker.ts")).run(flags));
+
+addEtcdFlags(
+  command("promote <host:port>", "make a replica its partition's only copy, losing the writes that it lacks"),
+)
+  .requiredOption("--partition <index/count>", "the replica's partition, such as 0/3", partitionOfCount)
+  .option("--allow-plaintext", "send etcd's password to another machine without TLS")
+  .action(async (address, flags) => (await import("./commands/promote.ts")).run(address, flags));
 
 addClientFlags(command("status", "show the partitions and collections")).action(async (flags) =>
   (await import("./commands/status.ts")).run(flags),

@@ -2,7 +2,7 @@
 import { X509Certificate } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { createSecureContext } from "node:tls";
-import type { Credentials, ServerSecurity } from "../../cluster/addresses.ts";
+import type { Certificate, Credentials, ServerSecurity } from "../../cluster/addresses.ts";
 import { ConcordError, invalid } from "../../core/errors.ts";
 import type { CertificateFlags, KeyFlags, SecretFlags } from "./access-flags.ts";
 import { variableOf } from "./environment.ts";
@@ -25,17 +25,23 @@ export function backendCredentials(flags: SecretFlags): Credentials {
 }
 
 export function serverSecurity({ tlsCert, tlsKey, allowPlaintext }: CertificateFlags): ServerSecurity {
-  if (tlsCert === undefined && tlsKey === undefined) return { allowPlaintext };
-  if (tlsCert === undefined || tlsKey === undefined) throw invalid("give both --tls-cert and --tls-key");
-  const certificate = { cert: readText("tls-cert", tlsCert), key: readText("tls-key", tlsKey) };
+  return { certificate: readCertificate("tls", tlsCert, tlsKey), allowPlaintext };
+}
+
+/** From `--PREFIX-cert` and `--PREFIX-key`. */
+export function readCertificate(prefix: string, certFile?: string, keyFile?: string): Certificate | undefined {
+  const flags = `--${prefix}-cert and --${prefix}-key`;
+  if (certFile === undefined && keyFile === undefined) return undefined;
+  if (certFile === undefined || keyFile === undefined) throw invalid(`give both ${flags}`);
+  const certificate = { cert: readText(`${prefix}-cert`, certFile), key: readText(`${prefix}-key`, keyFile) };
   try {
     if (!certificate.cert || !certificate.key) throw new Error("a file is empty");
     createSecureContext(certificate);
   } catch (error) {
     const { message } = ConcordError.from(error);
-    throw invalid(`--tls-cert and --tls-key are not a certificate and its unencrypted key in PEM (${message})`);
+    throw invalid(`${flags} are not a certificate and its unencrypted key in PEM (${message})`);
   }
-  return { certificate, allowPlaintext };
+  return certificate;
 }
 
 /** The keys in `--FLAG-file`, or else in the flag's variable. A source that is given must hold one. */
@@ -69,7 +75,7 @@ export function readAuthority(flag: string, file: string | undefined): string | 
   return pem;
 }
 
-function readText(flag: string, file: string): string {
+export function readText(flag: string, file: string): string {
   try {
     const bytes = readFileSync(file);
     // PowerShell's `>` writes UTF-16, with a byte order mark.

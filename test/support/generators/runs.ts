@@ -4,7 +4,7 @@ import fc from "fast-check";
  * CONCORD_SEED picks other random cases, CONCORD_RUNS=10 tries ten times as many, and CONCORD_SHRINK=1 reduces
  * a failing case to a small one.
  */
-const seed = Number(process.env.CONCORD_SEED ?? 1);
+export const SEED = Number(process.env.CONCORD_SEED ?? 1);
 const multiplier = Number(process.env.CONCORD_RUNS ?? 1);
 
 export function scaled(count: number): number {
@@ -12,9 +12,9 @@ export function scaled(count: number): number {
 }
 
 export function runs(count: number) {
-  return { seed, numRuns: scaled(count), endOnFailure: !process.env.CONCORD_SHRINK, includeErrorInReport: true };
+  return { seed: SEED, numRuns: scaled(count), endOnFailure: !process.env.CONCORD_SHRINK, includeErrorInReport: true };
 }
 
 export function sample<Value>(arbitrary: fc.Arbitrary<Value>, count: number): Value[] {
-  return fc.sample(arbitrary, { seed, numRuns: count, unbiased: true });
+  return fc.sample(arbitrary, { seed: SEED, numRuns: count, unbiased: true });
 }

@@ -13,7 +13,7 @@ export async function run(flags: ClientFlags): Promise<void> {
   const status = await connectBroker(flags).status();
   const down = status.partitions.filter(({ up }) => !up);
   if (flags.json) print(JSON.stringify(status));
-  else print(...partitionTable(status), ...(down.length === 0 ? collectionTable(status) : []));
+  else print(...partitionTable(status), ...replicaTable(status), ...(down.length === 0 ? collectionTable(status) : []));
   if (status.repartition && !flags.json) {
     print(
       "",
@@ -32,6 +32,13 @@ function partitionTable({ partitions }: ClusterStatus): string[] {
     ...(status.up ? [status.busy ? "busy" : "up", ...usageCells([status])] : ["down", "", "", ""]),
   ]);
   return table([["partition", "address", "state", ...USAGE_HEADINGS], ...rows]);
+}
+
+function replicaTable({ partitions }: ClusterStatus): string[] {
+  const rows = partitions.flatMap(({ partition, replicas = [] }) =>
+    replicas.map(({ address, role, error }) => [String(partition), address, role, error ?? "up"]),
+  );
+  return rows.length > 0 ? ["", ...table([["partition", "replica", "role", "state"], ...rows])] : [];
 }
 
 function collectionTable({ partitions }: ClusterStatus): string[] {

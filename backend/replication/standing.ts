@@ -1,0 +1,154 @@
+import { randomUUID } from "node:crypto";
+import { ConcordError } from "../../core/errors.ts";
+import { Poller } from "../../core/poller.ts";
+import { NO_SET, placeName, type SetRecord, type SetView, swapRecord } from "../../core/replication/set-record.ts";
+import type { Directory } from "../storage/directory.ts";
+import { Follower } from "./follower.ts";
+import type { PrimaryContext } from "./followers.ts";
+import { nextRecord } from "./next-record.ts";
+import { Primary } from "./primary.ts";
+import { Session, type SessionOptions } from "./session.ts";
+import { saveBinding } from "./set-binding.ts";
+
+const POLLS_PER_LEASE = 8;
+
+export interface StandingOptions extends SessionOptions, Omit<PrimaryContext, "onNews"> {
+  readonly directory: Directory;
+}
+
+/** Where a replica stands in its set. It keeps the lease, takes the role that the record gives, and changes the record. */
+export class Standing {
+  readonly follower: Follower;
+  primary: Primary | undefined;
+  view: SetView = NO_SET;
+  /** Why this folder can have no part in the set. */
+  mismatch: string | undefined;
+  readonly #session: Session;
+  readonly #poller: Poller;
+  /** The version of the record that it tried to leave. The attempt may land for as long as that version stands. */
+  #leftAt: number | undefined;
+  #lastLogged = "";
+
+  constructor(
+    private readonly options: StandingOptions,
+    private setId: string,
+  ) {
+    this.follower = new Follower(options.local);
+    this.#session = new Session(options);
+    this.#poller = new Poller(options.leaseMs / POLLS_PER_LEASE, () => this.#poll());
+  }
+
+  get isInSync(): boolean {
+    return this.view.record?.inSync.includes(this.options.folderId) === true && this.#leftAt !== this.view.version;
+  }
+
+  /** Why the replica may not answer now. While there is no reason, no write is acknowledged without it. */
+  get refusal(): string | undefined {
+    if (this.mismatch) return this.mismatch;
+    if (!this.#session.isHeld) return "it has no lease from etcd";
+    if (!this.isInSync || !(this.primary || this.follower.wholeness)) return "it is catching up";
+    return undefined;
+  }
+
+  hurry(): void {
+    this.#poller.hurry();
+  }
+
+  /** Comes before the folder takes anything from the set, or gives it anything. */
+  async bind({ id }: SetRecord): Promise<void> {
+    if (this.setId === id) return;
+    await saveBinding(this.options.directory, id);
+    this.setId = id;
+  }
+
+  async close(): Promise<void> {
+    await this.#poller.stop();
+    this.follower.enterEpoch(undefined);
+    const deposed = this.primary?.depose();
+    this.primary = undefined;
+    await Promise.all([deposed, this.#session.end()]);
+  }
+
+  async #poll(): Promise<void> {
+    try {
+      const view = await this.#session.renew(this.setId, (it) => this.#adopt(it));
+      const next = this.mismatch ? undefined : await this.#next(view);
+      if (next) await this.#propose(view, next);
+      else if (this.mismatch) this.#report("error", this.mismatch);
+      else this.#report("info", this.refusal ?? (this.primary ? "it is the primary" : "it is in sync"));
+    } catch (error) {
+      this.#report("warn", ConcordError.from(error).message);
+    }
+  }
+
+  #adopt(view: SetView): void {
+    const { record } = view;
+    const { folderId } = this.options;
+    this.view = view;
+    this.mismatch = this.#mismatchWith(view);
+    const epoch = this.mismatch ? undefined : record?.epoch;
+    const leads = epoch !== undefined && record?.primary?.run === this.#session.run;
+    this.follower.enterEpoch(epoch);
+    if (this.primary && (!leads || this.primary.epoch !== epoch)) {
+      this.follower.startOver(this.primary.depose());
+      this.primary = undefined;
+    }
+    if (!leads) return;
+    const context = { ...this.options, onNews: () => this.hurry() };
+    this.primary ??= new Primary(context, folderId, epoch, view, this.follower.tail());
+    this.primary.follow(view);
+  }
+
+  #mismatchWith({ record, present }: SetView): string | undefined {
+    const { folderId, place, local } = this.options;
+    const partition = `partition ${placeName(place)}`;
+    if (!record) {
+      if (this.setId === "" && [...present.values()].every(({ setId }) => setId === "")) return undefined;
+      return `etcd has no record of ${partition}: --etcd or --cluster is wrong, or etcd has lost its data`;
+    }
+    if (this.setId === record.id) return undefined;
+    if (this.setId === "" && record.release) {
+      if (record.inSync.every((id) => !present.has(id))) return undefined;
+      return `a backend of ${partition} that the cluster no longer uses is still running; stop it`;
+    }
+    if (this.setId !== "") return `its folder is a replica of ${partition} in another cluster or layout`;
+    if (record.inSync.includes(folderId) || local.savedCatalog.collections.length === 0) return undefined;
+    return `its folder holds collections of its own, and ${partition} already has replicas; a new one needs an empty folder`;
+  }
+
+  async #next(view: SetView): Promise<SetRecord | undefined> {
+    const { folderId } = this.options;
+    const { record } = view;
+    if (!record || (record.release && this.setId === "")) {
+      return { id: randomUUID(), epoch: 0, primary: null, inSync: [folderId], leaving: [] };
+    }
+    if (record.inSync.includes(folderId)) await this.bind(record);
+    const { run, isSettled } = this.#session;
+    const { caughtUp = [], stuck = [] } = this.primary?.followers ?? {};
+    const hasFailed = this.primary?.hasFailed ?? false;
+    const next = nextRecord(view, { folderId, run, isSettled, hasFailed, caughtUp, stuck });
+    // Writing the record again voids an attempt to leave whose reason has passed.
+    return next ?? (this.#leftAt === view.version ? record : undefined);
+  }
+
+  async #propose(view: SetView, next: SetRecord): Promise<void> {
+    const { coordinator, place, folderId } = this.options;
+    if (!next.inSync.includes(folderId)) this.#leftAt = view.version;
+    this.primary?.followers.noteProposal(next, view);
+    await swapRecord(coordinator, place, view, next, folderId);
+    this.hurry();
+  }
+
+  #report(level: "info" | "warn" | "error", state: string): void {
+    const { place, log } = this.options;
+    const { epoch, inSync } = this.view.record ?? {};
+    const summary = `${state} ${epoch} ${inSync?.length}`;
+    if (summary !== this.#lastLogged) {
+      log[level](
+        { partition: place.partition, epoch, inSync: inSync?.length },
+        `replica of ${placeName(place)}: ${state}`,
+      );
+    }
+    this.#lastLogged = summary;
+  }
+}

@@ -1,0 +1,166 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, test, vi } from "vitest";
+import { LocalCluster } from "../../cluster/local-cluster.ts";
+import { promote } from "../../cluster/replicas/promote.ts";
+import { BODY_ONLY, createCollection, numbered } from "../support/documents.ts";
+import { expectFailure } from "../support/expectations.ts";
+import { FaultyDirectory } from "../support/faulty-directory.ts";
+import { gate } from "../support/local-clusters.ts";
+import { eventually } from "../support/processes.ts";
+import { ReplicatedCluster } from "../support/replicas/replicated-cluster.ts";
+import { afterSuite } from "../support/scratch.ts";
+
+const defer = afterSuite();
+const DOCUMENTS = numbered(200, (id) => ({ body: `cocoa ${"bean ".repeat(id % 4)}` }));
+
+async function start(options = {}) {
+  const cluster = await ReplicatedCluster.start(options, defer);
+  const collection = await createCollection(cluster.broker, BODY_ONLY, DOCUMENTS);
+  return { cluster, collection, replicas: await cluster.inSync() };
+}
+
+function untilLogged(backend, words: string) {
+  return eventually(async () => expect(backend.logged.join("\n")).toContain(words));
+}
+
+async function folderWithCollection() {
+  const directory = new FaultyDirectory();
+  const alone = await LocalCluster.open({ partitions: 1, directories: [directory] });
+  await alone.broker.putCollection("own", BODY_ONLY);
+  await alone.broker.writeDocuments("own", Buffer.from('{"id":1,"body":"mine"}'));
+  await alone.close();
+  return directory;
+}
+
+test.concurrent("a new replica catches up under writes, a reindex and new collections, and answers nothing until it has", async () => {
+  const { cluster, collection } = await start({ replicas: 1 });
+  const [comparing, compare] = [gate(), gate()];
+  cluster.handle = (call) => {
+    if (call.name !== "matches") return sleep(1).then(call.proceed);
+    comparing.open();
+    return compare.opened.then(call.proceed);
+  };
+  const added = await cluster.add(0, 1);
+  await comparing.opened;
+  await collection.reindex({ fields: { body: { type: "text", analyzer: "english" } } });
+  await createCollection(cluster.broker, BODY_ONLY, DOCUMENTS.slice(0, 5));
+  await expectFailure(added.replica.probe(), "UNAVAILABLE", "catching up");
+  await eventually(async () =>
+    expect((await cluster.broker.status()).partitions[0].replicas).toEqual([
+      { address: "backend 0", role: "primary", up: true },
+      { address: "backend 1", role: "joining", up: false, error: "it is catching up" },
+    ]),
+  );
+  compare.open();
+  for (let step = 0; (await cluster.inSync()).length < 2; step++) {
+    await collection.write([{ id: (step * 7) % 300, body: `step ${step}` }]);
+    await collection.deleteMany({ ids: [(step * 11) % 300] });
+  }
+  await cluster.expectEqualReplicas();
+});
+
+test.concurrent("a reindex builds on every replica, and goes on through a failover", async () => {
+  const { cluster, collection, replicas } = await start({ replicas: 3 });
+  let killing: Promise<void> | undefined;
+  cluster.handle = (call) => {
+    if (call.name === "rebuild" && call.from === replicas[0].name) killing ??= replicas[0].kill();
+    return call.proceed();
+  };
+  await collection.reindex({ fields: { body: { type: "text", analyzer: "english" } } });
+  expect(killing).toBeDefined();
+  expect(await collection.total({ text: "beans" })).toBe(150);
+  await replicas[0].start();
+  await cluster.expectEqualReplicas();
+});
+
+test.concurrent("neither a stale replica nor an emptied folder takes the place of the last one in sync", async () => {
+  const { cluster, collection, replicas } = await start();
+  const [last, stale] = replicas;
+  await stale.stop();
+  await collection.write([{ id: 3, body: "only on the last" }]);
+  await last.stop();
+  const folder = last.directory;
+  last.directory = new FaultyDirectory();
+  await Promise.all([last.start(), stale.start()]);
+  await sleep(cluster.leaseMs);
+  await expectFailure(collection.search({ timeoutMs: 200 }), "UNAVAILABLE", "partition 0");
+  await expectFailure(cluster.broker.checkHealth(), "UNAVAILABLE", "partition 0");
+
+  await cluster.add(0, 1, folder);
+  await cluster.expectEqualReplicas();
+  expect((await eventually(() => collection.get(3))).body).toBe("only on the last");
+});
+
+test.concurrent("an operator can promote a stale replica once the last is gone, and no sooner", async () => {
+  const { cluster, collection, replicas } = await start();
+  const [last, stale] = replicas;
+  await expectFailure(promote(cluster.etcd, stale.place, stale.name), "FAILED_PRECONDITION", "needs no promotion");
+  await stale.stop();
+  await collection.write([{ id: 3, body: "lost" }]);
+  await last.stop();
+  await stale.start();
+  const empty = await cluster.add(0, 1);
+  await untilLogged(empty, "catching up");
+  await expectFailure(promote(cluster.etcd, empty.place, empty.name), "FAILED_PRECONDITION", "never been a replica");
+  await eventually(() => promote(cluster.etcd, stale.place, stale.name));
+  expect(await eventually(() => collection.get(3))).toEqual(DOCUMENTS[3]);
+  await cluster.expectEqualReplicas();
+});
+
+test.concurrent("when every replica restarts at once, they find each other again", async () => {
+  const { cluster, collection, replicas } = await start({ replicas: 3 });
+  await Promise.all(replicas.map((backend) => backend.kill()));
+  await Promise.all(replicas.map((backend) => backend.start()));
+  expect(await collection.total()).toBe(DOCUMENTS.length);
+  await cluster.expectEqualReplicas();
+});
+
+test.concurrent("an outage of etcd that outlasts the leases holds requests, and evicts nobody", async () => {
+  const { cluster, collection, replicas } = await start({ leaseMs: 1000 });
+  cluster.cut(({ to }) => to === "etcd");
+  await sleep(1.2 * cluster.leaseMs);
+  const waiting = [collection.total({ text: "cocoa" }), collection.write([{ id: 500, body: "meanwhile" }])];
+  const calls: string[] = [];
+  cluster.handle = (call) => call.proceed(calls.push(call.name));
+  expect(await Promise.all(waiting)).toEqual([DOCUMENTS.length, undefined]);
+  expect(await cluster.inSync()).toEqual(replicas);
+  expect(calls).not.toContain("follow");
+});
+
+test.concurrent("when etcd loses its data, no folder is overwritten and an operator says which to trust", async () => {
+  const { cluster, collection, replicas } = await start();
+  cluster.etcd.wipe();
+  for (const backend of replicas) await untilLogged(backend, "etcd has no record of partition 0/1");
+  await untilLogged(await cluster.add(0, 1), "etcd has no record of partition 0/1");
+  await promote(cluster.etcd, replicas[1].place, replicas[1].name);
+  expect(await eventually(() => collection.total())).toBe(DOCUMENTS.length);
+  await cluster.expectEqualReplicas();
+});
+
+test.concurrent("a folder with collections of its own can found a set, and is never overwritten by one", async () => {
+  const { cluster, replicas } = await start();
+  const foreign = await cluster.add(0, 1, await folderWithCollection());
+  await untilLogged(replicas[0], "holds collections of its own");
+  expect((await foreign.contents()).collections[0].documents).toEqual(['{"id":1,"body":"mine"}']);
+
+  const other = new ReplicatedCluster(cluster.leaseMs, defer);
+  await foreign.stop();
+  await other.add(0, 1, foreign.directory);
+  expect(await (await other.newBroker()).getDocument("own", "1")).toContain("mine");
+  await replicas[1].stop();
+  await untilLogged(await other.add(0, 1, replicas[1].directory), "another cluster");
+});
+
+test.concurrent("a copy of a running replica's folder is kept out", async () => {
+  const { cluster, replicas } = await start();
+  const copy = await cluster.add(0, 1, new FaultyDirectory(replicas[0].directory.contentsAfter("a killed process")));
+  await untilLogged(copy, "a copy of the folder is running");
+  await expectFailure(copy.replica.probe(), "UNAVAILABLE");
+});
+
+test.concurrent("a broker refuses backends that disagree on the number of partitions", async () => {
+  const cluster = new ReplicatedCluster(500, defer);
+  await Promise.all([cluster.add(0, 2), cluster.add(1, 3)]);
+  await vi.waitUntil(() => cluster.etcd.keys.size === 4);
+  await expectFailure(cluster.newBroker(), "FAILED_PRECONDITION", "0/2", "1/3");
+});
