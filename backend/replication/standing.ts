@@ -1,7 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { ConcordError } from "../../core/errors.ts";
 import { Poller } from "../../core/poller.ts";
-import { NO_SET, placeName, type SetRecord, type SetView, swapRecord } from "../../core/replication/set-record.ts";
+import {
+  isVacant,
+  NO_SET,
+  placeName,
+  type SetRecord,
+  type SetView,
+  swapRecord,
+} from "../../core/replication/set-record.ts";
 import type { Directory } from "../storage/directory.ts";
 import { Follower } from "./follower.ts";
 import type { PrimaryContext } from "./followers.ts";
@@ -46,8 +53,8 @@ export class Standing {
   get refusal(): string | undefined {
     if (this.mismatch) return this.mismatch;
     if (!this.#session.isHeld) return "it has no lease from etcd";
-    if (!this.isInSync || !(this.primary || this.follower.wholeness)) return "it is catching up";
-    return undefined;
+    if (this.isInSync && (this.primary || this.follower.wholeness)) return undefined;
+    return isVacant(this.view) ? "it may lack writes, and waits for a replica that has them all" : "it is catching up";
   }
 
   hurry(): void {
@@ -99,7 +106,8 @@ export class Standing {
     this.primary.follow(view);
   }
 
-  #mismatchWith({ record, present }: SetView): string | undefined {
+  #mismatchWith(view: SetView): string | undefined {
+    const { record, present } = view;
     const { folderId, place, local } = this.options;
     const partition = `partition ${placeName(place)}`;
     if (!record) {
@@ -107,8 +115,8 @@ export class Standing {
       return `etcd has no record of ${partition}: --etcd or --cluster is wrong, or etcd has lost its data`;
     }
     if (this.setId === record.id) return undefined;
-    if (this.setId === "" && record.release) {
-      if (record.inSync.every((id) => !present.has(id))) return undefined;
+    if (this.setId === "" && isAbandoned(view)) return undefined;
+    if (this.setId === "" && record.release === "retired") {
       return `a backend of ${partition} that the cluster no longer uses is still running; stop it`;
     }
     if (this.setId !== "") return `its folder is a replica of ${partition} in another cluster or layout`;
@@ -117,10 +125,12 @@ export class Standing {
   }
 
   async #next(view: SetView): Promise<SetRecord | undefined> {
-    const { folderId } = this.options;
+    const { folderId, local } = this.options;
     const { record } = view;
-    if (!record || (record.release && this.setId === "")) {
-      return { id: randomUUID(), epoch: 0, primary: null, inSync: [folderId], leaving: [] };
+    if (!record || (this.setId === "" && isAbandoned(view))) {
+      if (record && !this.#session.isSettled) return undefined;
+      const release = local.savedCatalog.collections.length === 0 ? "unused" : undefined;
+      return { id: randomUUID(), epoch: 0, primary: null, inSync: [folderId], leaving: [], release };
     }
     if (record.inSync.includes(folderId)) await this.bind(record);
     const { run, isSettled } = this.#session;
@@ -151,4 +161,8 @@ export class Standing {
     }
     this.#lastLogged = summary;
   }
+}
+
+function isAbandoned(view: SetView): boolean {
+  return view.record?.release !== undefined && isVacant(view);
 }

@@ -1,6 +1,6 @@
 import { ConcordError } from "../../core/errors.ts";
 import type { LayoutDescription } from "../../core/layouts.ts";
-import { NO_SET, type Place, placeName, type SetView } from "../../core/replication/set-record.ts";
+import { isVacant, NO_SET, type Place, placeName, type SetView } from "../../core/replication/set-record.ts";
 
 /** Holds the cluster's `SetsDescription`. */
 export const LAYOUT_KEY = "layout";
@@ -29,10 +29,7 @@ export function viewIn(views: Views, { setIds }: SetsDescription, partition: num
 export function assemble(views: Views, partitions: number, sequence: number): SetsDescription | string[] {
   const names = placesOf(partitions).map(placeName);
   const sets = names.map((name) => views.get(name) ?? NO_SET);
-  const missing = names.filter((_, at) => {
-    const { record, present } = sets[at];
-    return !record || record.release === "retired" || !record.inSync.some((id) => present.has(id));
-  });
+  const missing = names.filter((_, at) => isVacant(sets[at]) || sets[at].record?.release === "retired");
   if (missing.length > 0) return missing;
   const setIds = sets.map(({ record }) => record?.id as string);
   const backends = sets.flatMap(({ present }) => [...present.values()].map(({ address }) => address));

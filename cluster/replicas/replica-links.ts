@@ -3,7 +3,7 @@ import type { ReplicaStatus } from "../../core/api.ts";
 import type { Deadline } from "../../core/deadline.ts";
 import { ConcordError } from "../../core/errors.ts";
 import type { Dial } from "../../core/replication/peer.ts";
-import { livePrimary, NO_SET, type SetView } from "../../core/replication/set-record.ts";
+import { isVacant, livePrimary, NO_SET, type SetView } from "../../core/replication/set-record.ts";
 import { ReplicaLink } from "./replica-link.ts";
 
 const RETRY_MS = 50;
@@ -38,7 +38,8 @@ export class ReplicaLinks {
     for (const [id, link] of this.#links) {
       const address = present.get(id)?.address;
       // One that is in sync and has lost its lease will be back at the same address, unless it is evicted first.
-      if (address === link.address || (address === undefined && record?.inSync.includes(id))) continue;
+      const isExpected = address === undefined && record?.inSync.includes(id) && !record.release;
+      if (address === link.address || isExpected) continue;
       this.#links.delete(id);
       link.close();
     }
@@ -50,8 +51,7 @@ export class ReplicaLinks {
     this.primary = primary;
     const inSync = record?.inSync.flatMap((id) => this.#links.get(id) ?? []) ?? [];
     this.readers = inSync.sort((left, right) => Number(right === primary) - Number(left === primary));
-    const isVacant = !record?.inSync.some((id) => present.has(id));
-    this.#vacantSince = isVacant ? (this.#vacantSince ?? performance.now()) : undefined;
+    this.#vacantSince = isVacant(view) ? (this.#vacantSince ?? performance.now()) : undefined;
   }
 
   /** The healthy replica with the fewest reads under way, each in turn among equals. */

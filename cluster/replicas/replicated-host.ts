@@ -47,10 +47,8 @@ export class ReplicatedHost implements LayoutHost {
     for (; !this.#latest; await sleep(RETRY_MS)) {
       const count = announcedCount(this.#views);
       const first = count === undefined ? ["every partition"] : assemble(this.#views, count, 0);
-      if (!Array.isArray(first)) {
-        const changes = { [LAYOUT_KEY]: JSON.stringify(first) };
-        await this.coordinator.swap({ expected: { [LAYOUT_KEY]: 0 }, changes }).catch(() => {});
-      } else if (this.#hasRead) this.#warn(`waiting for a backend of ${first.join(", ")}`);
+      if (!Array.isArray(first)) await this.#found(first).catch((error) => this.#warn(error.message));
+      else if (this.#hasRead) this.#warn(`waiting for a backend of ${first.join(", ")}`);
       this.#poller.hurry();
     }
     return this.open(this.#latest);
@@ -61,10 +59,8 @@ export class ReplicatedHost implements LayoutHost {
     for (; ; await sleep(RETRY_MS)) {
       const wanted = assemble(await this.#read(), partitions, (this.#latest?.sequence ?? 0) + 1);
       if (!Array.isArray(wanted)) {
-        await this.#mark(wanted, undefined);
-        return this.open(wanted);
-      }
-      if (performance.now() > giveUpAt) {
+        if (await this.#mark(wanted, undefined)) return this.open(wanted);
+      } else if (performance.now() > giveUpAt) {
         const advice = "start one for each on an empty folder, with --etcd";
         throw new ConcordError("FAILED_PRECONDITION", `no new backend is running for ${wanted.join(", ")}; ${advice}`);
       }
@@ -73,6 +69,8 @@ export class ReplicatedHost implements LayoutHost {
 
   async open(given: LayoutDescription): Promise<Layout> {
     const description = given as SetsDescription;
+    // A catalog from before the cluster had replicas may name one.
+    if (!description.setIds) throw new ConcordError("NOT_FOUND", "the layout was not one of replicas");
     const hurry = () => this.#poller.hurry();
     const partitions =
       this.#layouts.get(description.id)?.partitions ??
@@ -141,17 +139,23 @@ export class ReplicatedHost implements LayoutHost {
     if (description.sequence > (this.#latest?.sequence ?? -1)) this.#latest = description;
   }
 
-  async #mark({ setIds }: SetsDescription, release: SetRecord["release"]): Promise<void> {
-    for (const place of placesOf(setIds.length)) {
-      for (let isMarked = false; !isMarked; ) {
+  async #found(first: SetsDescription): Promise<void> {
+    if (!(await this.#mark(first, undefined))) return;
+    await this.coordinator.swap({ expected: { [LAYOUT_KEY]: 0 }, changes: { [LAYOUT_KEY]: JSON.stringify(first) } });
+  }
+
+  /** False if one of the sets has been retired or replaced. */
+  async #mark({ setIds }: SetsDescription, release: SetRecord["release"]): Promise<boolean> {
+    const marking = placesOf(setIds.length).map(async (place) => {
+      for (;;) {
         const view = await readSet(this.coordinator, place);
         const { record } = view;
-        isMarked =
-          record?.id !== setIds[place.partition] ||
-          [release, "retired"].includes(record.release) ||
-          (await swapRecord(this.coordinator, place, view, { ...record, release }));
+        if (record?.id !== setIds[place.partition] || record.release === "retired") return false;
+        if (record.release === release || (await swapRecord(this.coordinator, place, view, { ...record, release })))
+          return true;
       }
-    }
+    });
+    return (await Promise.all(marking)).every(Boolean);
   }
 
   #warn(message: string): void {

@@ -52,12 +52,13 @@ export class RoamingLease implements Lease {
   ): Promise<ReadReply<Name>> {
     const { links, request } = this;
     const isKept = request.keepMs > 0;
+    // An export's position is good on one replica only, and a checksum is quick only where the last was made.
+    const isSticky = isKept || name === "checksum";
     /** Those that answered, but lack the snapshot, or are damaged or overloaded. */
     let spent: Set<ReplicaLink> | undefined;
     let lastError: unknown;
     for (;;) {
-      // An export's position is good on one replica only, so kept snapshots are always sought in one order.
-      const link = (isKept && links.readers.find((it) => !it.problem && !spent?.has(it))) || links.leastBusy(spent);
+      const link = (isSticky && links.readers.find((it) => !it.problem && !spent?.has(it))) || links.leastBusy(spent);
       if (!link) {
         if (spent && links.readers.every((it) => spent?.has(it))) throw lastError;
         await links.awaitChange(deadline, lastError);

@@ -12,7 +12,10 @@ export interface SetRecord {
   readonly inSync: readonly string[];
   /** In sync, but the primary cannot feed them. Each stops answering, and then takes itself out. */
   readonly leaving: readonly string[];
-  /** The cluster has left the set, or cancelled its move there. Once its replicas stop, new folders may form another. */
+  /**
+   * Absent while a layout relies on the set. It is `unused` before that, and after a cancelled repartition, and `retired`
+   * for good once the cluster has left it. In either case, once its replicas have stopped, new folders may form another.
+   */
   readonly release?: "retired" | "unused";
 }
 
@@ -74,6 +77,11 @@ export async function readSet(coordinator: Coordinator, place: Place): Promise<S
 export function livePrimary({ record, present }: SetView): string | undefined {
   const primary = record?.primary;
   return primary && present.get(primary.folderId)?.run === primary.run ? primary.folderId : undefined;
+}
+
+/** Whether no in-sync replica has a lease. */
+export function isVacant({ record, present }: SetView): boolean {
+  return !record?.inSync.some((id) => present.has(id));
 }
 
 /**

@@ -100,7 +100,7 @@ test.concurrent("an operator can promote a stale replica once the last is gone, 
   await last.stop();
   await stale.start();
   const empty = await cluster.add(0, 1);
-  await untilLogged(empty, "catching up");
+  await untilLogged(empty, "waits for a replica that has them all");
   await expectFailure(promote(cluster.etcd, empty.place, empty.name), "FAILED_PRECONDITION", "never been a replica");
   await eventually(() => promote(cluster.etcd, stale.place, stale.name));
   expect(await eventually(() => collection.get(3))).toEqual(DOCUMENTS[3]);
@@ -156,6 +156,15 @@ test.concurrent("a copy of a running replica's folder is kept out", async () => 
   const copy = await cluster.add(0, 1, new FaultyDirectory(replicas[0].directory.contentsAfter("a killed process")));
   await untilLogged(copy, "a copy of the folder is running");
   await expectFailure(copy.replica.probe(), "UNAVAILABLE");
+});
+
+test.concurrent("a backend that was started by mistake does not keep its place from a later one", async () => {
+  const cluster = new ReplicatedCluster(500, defer);
+  await cluster.addLayout(1, 1);
+  await cluster.backends[0].stop();
+  await cluster.addLayout(1, 2);
+  await createCollection(await cluster.newBroker(), BODY_ONLY, DOCUMENTS);
+  await cluster.expectEqualReplicas();
 });
 
 test.concurrent("a broker refuses backends that disagree on the number of partitions", async () => {
