@@ -3,7 +3,7 @@ import { invalid, quote } from "../../core/errors.ts";
 import { BY_SCORE, mergeHits } from "../../core/hits.ts";
 import { checkId } from "../../core/ids.ts";
 import { partitionIn } from "../../core/partition.ts";
-import { ALL, allOf, hasScore, NONE, type Query } from "../../core/query.ts";
+import { ALL, addsToScore, allOf, type Clause, hasScore, NONE, type Query } from "../../core/query.ts";
 import { type CollectRequest, type Nearest, UNSCORED } from "../../core/reads.ts";
 import type { Field } from "../../core/schema.ts";
 import { checkVector } from "../../core/vectors.ts";
@@ -42,12 +42,26 @@ export function withVector(request: SearchRequest, context: QueryContext): { que
   const ids = [...new Set([id, request.like?.id].flatMap((given) => (given === undefined ? [] : checkId(`${given}`))))];
   if (ids.length > 0) filter = filtered(filter, allOf([{ occur: "not", query: { kind: "ids", ids } }]));
   const words = wordsOf(request, context);
-  // A query such as `places:uk` ranks nothing, so it restricts, as it would beside words.
+  // A query such as `places:uk` ranks nothing, and only restricts.
   const isFused = request.like !== undefined || !words || hasScore(words);
-  const matches = filtered(isFused ? ALL : words, filter);
+  const matches = filtered(words ? restrictionsOf(words) : ALL, filter);
   const candidates = filtered(matches, { kind: "exists", field: name });
   const vector = { field, source, candidates, fusion: isFused ? fusion : undefined };
   return { query: isFused ? filtered(words ?? NONE, filter) : candidates, vector };
+}
+
+/** The clauses that score nothing and that every match must pass: `places:uk` and `-coffee` beside `cocoa`. */
+function restrictionsOf(query: Query): Query {
+  if (!hasScore(query)) return query;
+  if (query.kind !== "boolean") return ALL;
+  const needsEveryWord = query.minShould >= query.clauses.filter(({ occur }) => occur === "should").length;
+  return allOf(
+    query.clauses.flatMap((clause): Clause | [] => {
+      if (!addsToScore(clause.occur)) return clause;
+      const isRequired = clause.occur === "must" || (clause.occur === "should" && needsEveryWord);
+      return isRequired ? { occur: "filter", query: restrictionsOf(clause.query) } : [];
+    }),
+  );
 }
 
 /**

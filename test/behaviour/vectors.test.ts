@@ -35,6 +35,14 @@ onEveryTransport((concord) => {
     expect(await drinks.ids({ filter: "-v:*" })).toEqual(["4"]);
   });
 
+  test("a query's restrictions hold for the vector's ranking too, and its words do not", async () => {
+    const found = async (query: string) => (await drinks.ids({ vector, query })).sort();
+    expect(await found("+beans")).toEqual(["1", "2", "3", "5"]);
+    expect(await found("beans kind:a")).toEqual(["1", "2"]);
+    expect(await found("beans -coffee")).toEqual(["1", "2", "5"]);
+    expect(await found("tea OR (beans kind:a)")).toEqual(["1", "2", "3", "5"]);
+  });
+
   test("words and a vector are fused by reciprocal rank, over the window's documents", async () => {
     const request = { text: "cocoa", vector, fusion: { window: 3 }, count: true, facets: [{ field: "kind" }] };
     const { hits, total, facets, explain } = await drinks.search({ ...request, highlight: ["body"], explain: true });

@@ -141,13 +141,14 @@ test.each(LAYOUTS)(
       if (old && changed % 3 === 0) live.delete(String((await collection.delete(other.id)).id));
       else if (old) live.set(String(other.id), await collection.patch(other.id, merged));
       if (changed % 40 === 0) await cluster.compact();
-      if (changed % 50 === 0) await cluster.restart(changed % partitions);
     }
     while (changed < 70) await change();
 
     const kinds = { fused: 0, alone: 0 };
     for (const [at, [words, keys]] of sample(fc.tuple(searches(), vectorKeys), scaled(160)).entries()) {
       if (at % 3 === 0) await change();
+      // Not between pages, since a restart ends a cursor.
+      if (at % 60 === 0) await cluster.restart(at % partitions);
       const oracle = new Oracle(WITH_VECTORS, live.values());
       const { field } = keys.vector;
       const source = [...live.values()].filter((it) => it[field]?.length)[at % 20];

@@ -22,6 +22,8 @@ export interface Matcher {
   scores: boolean;
   /** The leaves that add to the score of the document at this place, in typed order. Null if it does not match. */
   leaves(place: number): Leaf[] | null;
+  /** Whether the document passes the clauses that score nothing and that every match must pass. */
+  admits(place: number): boolean;
 }
 
 export function leaf(term: Term, field: TextField, boost: number, search: Search): Matcher {
@@ -31,14 +33,20 @@ export function leaf(term: Term, field: TextField, boost: number, search: Search
     return (boost * term.idf * tf) / (tf + k1 * (1 - b + (b * field.lengths[place]) / field.averageLength));
   };
   const leaves = [{ term, field, boost, score }];
-  return { scores: true, leaves: (place) => (term.frequencies[place] === 0 ? null : leaves) };
+  return { scores: true, admits: () => true, leaves: (place) => (term.frequencies[place] === 0 ? null : leaves) };
 }
 
 /** `wanted` of the optional matchers have to match. One that is neither required nor optional only adds its score. */
 export function combine(parts: { matcher: Matcher; role: "required" | "optional" | "extra" }[], wanted = 0): Matcher {
   const needed = Math.min(wanted, parts.filter(({ role }) => role === "optional").length);
+  const isRequired = (role) =>
+    role === "required" || (role === "optional" && needed === parts.filter((it) => it.role === role).length);
   return {
     scores: parts.some(({ matcher }) => matcher.scores),
+    admits(place) {
+      if (!this.scores) return this.leaves(place) !== null;
+      return parts.every(({ matcher, role }) => !isRequired(role) || matcher.admits(place));
+    },
     leaves(place) {
       const all: Leaf[] = [];
       let count = 0;
@@ -72,7 +80,7 @@ export function negate(matcher: Matcher | undefined): Matcher | undefined {
 }
 
 export function unscored(holds: (place: number) => boolean): Matcher {
-  return { scores: false, leaves: (place) => (holds(place) ? [] : null) };
+  return { scores: false, admits: holds, leaves: (place) => (holds(place) ? [] : null) };
 }
 
 export const EVERYTHING = unscored(() => true);

@@ -28,7 +28,7 @@ export class Oracle {
     const wording = like?.matcher ?? this.#wording(search);
     const matcher = this.#filtered(wording ?? NOTHING, search);
     let matches = this.#matches(matcher);
-    if (search.vector) matches = this.#withVector(matches, search, Boolean(like) || (wording?.scores ?? true));
+    if (search.vector) matches = this.#withVector(matches, search, like ? undefined : wording);
     const page = ordered(matches, search, this.#corpus).slice(offset, offset + limit);
     const documents = matches.map(({ document }) => document);
     const buckets = facets?.map((it) => [
@@ -57,11 +57,12 @@ export class Oracle {
       .map(([word, count]) => ({ word, count }));
   }
 
-  #withVector(byWords: Match[], search: Search, isFused: boolean): Match[] {
+  #withVector(byWords: Match[], search: Search, wording: Matcher | undefined): Match[] {
     const sources = [search.vector?.id?.toString(), search.like?.id?.toString()];
     const others = (matches: Match[]) => matches.filter(({ id }) => !sources.includes(id));
-    if (!isFused) return bySimilarity(others(byWords), search, this.#corpus);
-    const vector = bySimilarity(others(this.#matches(this.#filtered(EVERYTHING, search))), search, this.#corpus);
+    if (wording && !wording.scores) return bySimilarity(others(byWords), search, this.#corpus);
+    const admitted = unscored((place) => wording?.admits(place) ?? true);
+    const vector = bySimilarity(others(this.#matches(this.#filtered(admitted, search))), search, this.#corpus);
     return fused({ words: others(byWords), vector }, search, this.#corpus);
   }
 
