@@ -7,6 +7,7 @@ import {
   type CollectionDefinition,
   ConcordClient,
   type SearchRequest,
+  type WriteResponse,
 } from "../../client/index.ts";
 import { DEFAULTS } from "../../core/limits.ts";
 import { Child, run } from "../child-process.ts";
@@ -121,6 +122,11 @@ export class Concord implements Engine {
   async replace(documents: readonly CorpusDocument[]): Promise<void> {
     const { rejected } = await this.client.collection<CorpusDocument>(COLLECTION).write(documents);
     if (rejected.length > 0) throw new Error(`Concord rejected a document: ${rejected[0].message}`);
+  }
+
+  /** JSON Lines, over HTTP. */
+  async write(batch: Buffer): Promise<WriteResponse> {
+    return (await this.#http.send<WriteResponse>("POST", `${COLLECTION_PATH}/documents`, batch))();
   }
 
   async delete(ids: readonly number[]): Promise<void> {

@@ -7,6 +7,7 @@ import { flexSearch, lucene, xapian } from "./libraries.ts";
 import { millionValues } from "./million-values.ts";
 import { moving } from "./moving.ts";
 import { longDocuments, smallCorpus } from "./other-corpora.ts";
+import { overload } from "./overload.ts";
 import type { Part } from "./part.ts";
 import { ranking } from "./ranking.ts";
 import { replicas } from "./replicas.ts";
@@ -24,6 +25,7 @@ export const PARTS: readonly Part[] = [
   unary,
   xapian,
   commandLine,
+  overload,
   // These restart Concord.
   smallCache,
   restart,
