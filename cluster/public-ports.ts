@@ -14,6 +14,9 @@ import { drain } from "../proto/draining.ts";
 import type { PortOptions } from "./port-options.ts";
 import { startInSteps } from "./start-in-steps.ts";
 
+/** A flood brings connections faster than a busy process accepts them. Past Node's 511, callers get a reset, not a 429. */
+const LISTEN_BACKLOG = 4096;
+
 export interface PublicPorts {
   /** For this process itself, which needs no key. */
   readonly service: ConcordService;
@@ -38,7 +41,7 @@ export function openPorts(brokerWith: (runSearch: SearchRunner) => Broker, optio
 
     const http = createHttpServer(serving, [host, ...allowedHosts], certificate);
     onClose(() => http.close());
-    await http.listen({ host, port: httpPort }).catch((error: Error) => {
+    await http.listen({ host, port: httpPort, backlog: LISTEN_BACKLOG }).catch((error: Error) => {
       throw new ConcordError(
         "UNAVAILABLE",
         `cannot listen on ${formatAddress({ host, port: httpPort })}: ${error.message}`,

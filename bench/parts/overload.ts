@@ -18,7 +18,7 @@ const SECONDS = { steady: 5, flood: 30 };
 const SAMPLE_MS = 500;
 const QUERIES = 200;
 const BATCH = { count: 20, documents: 4000 };
-const MAX_MEMORY_GB = 1.5;
+const MAX_ADDED_GB = 0.5;
 const MAX_GROWTH = 1.2;
 const MAX_CLEARING_SECONDS = 10;
 const MIN_RATE_AFTER = 0.7;
@@ -140,7 +140,7 @@ function verdictsOf(trial: Trial) {
   return [
     ...atLeast(subject("load offered, times the rate"), offeredFactor(trial), FACTOR - 0.5),
     ...atMost(subject("failures other than shedding"), failures.length, 0),
-    ...atMost(subject("peak memory, GB"), Math.max(memory.early, memory.late) / 1e9, MAX_MEMORY_GB),
+    ...atMost(subject("memory added, GB"), (Math.max(memory.early, memory.late) - memory.before) / 1e9, MAX_ADDED_GB),
     ...atMost(subject("memory, second half to first"), memory.late / memory.early, MAX_GROWTH),
     ...atMost(subject("seconds to clear"), clearingSeconds, MAX_CLEARING_SECONDS),
     ...atLeast(subject("rate after to rate before"), rates.after / rates.before, MIN_RATE_AFTER),
