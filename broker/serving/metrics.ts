@@ -26,6 +26,9 @@ export async function renderMetrics({ broker, gate, turns }: Serving): Promise<s
     Object.entries(gate.queue.held).map(([kind, held]) => ({ labels: { kind }, value: held[key] }));
   const each = (key: keyof PartitionStatus, among = partitions.filter(({ up }) => up)) =>
     among.map((status) => ({ labels: { partition: status.partition }, value: Number(status[key]) }));
+  const replicasUp = partitions.flatMap(({ partition, replicas }) =>
+    replicas ? { labels: { partition }, value: replicas.filter(({ up }) => up).length } : [],
+  );
 
   const own = [
     metric("counter", "calls_total", "Calls that have ended, by their outcome.", calls),
@@ -35,6 +38,7 @@ export async function renderMetrics({ broker, gate, turns }: Serving): Promise<s
     metric("gauge", "queue_bytes", "The size of those calls' requests.", queued("bytes")),
     metric("gauge", "searches_waiting", "Searches that are waiting for their turn.", only(turns.waiting)),
     metric("gauge", "partition_up", "Whether a partition answers.", each("up", partitions)),
+    metric("gauge", "partition_replicas_up", "A partition's replicas that answer searches.", replicasUp),
     metric("gauge", "partition_documents", "A partition's live documents.", each("documents")),
     metric("gauge", "partition_segments", "A partition's segments.", each("segments")),
     metric("gauge", "partition_disk_bytes", "The size of a partition's files.", each("diskBytes")),
