@@ -12,8 +12,8 @@ import type { LayoutView } from "./layout-view.ts";
 
 /** How long brokers let a freeze last. It doubles each time that it proves too short. */
 const PATIENCE_MS = { first: 2000, most: 8000 };
-/** The last steps are rehearsed while writes go on, until they are this quick or have been tried this often. */
-const REHEARSAL = { quickMs: 200, most: 5 };
+/** The last steps are rehearsed while writes go on, until they take this long or stop getting quicker. */
+const QUICK_MS = 200;
 /** How often a collection that has been copied catches up, while it waits for the others. */
 const KEEP_UP_MS = 2000;
 const COLLECTIONS_AT_ONCE = 8;
@@ -69,15 +69,7 @@ export class Move {
     const staged = await this.#stage();
     await this.#copyAll();
     this.#phase = "checking";
-    for (
-      let round = 0, tookMs = Number.POSITIVE_INFINITY;
-      round < REHEARSAL.most && tookMs > REHEARSAL.quickMs;
-      round++
-    ) {
-      const startedAt = performance.now();
-      await this.#catchUpAndCompare();
-      tookMs = performance.now() - startedAt;
-    }
+    await this.#rehearse();
 
     this.#phase = "switching";
     const frozenAt = performance.now();
@@ -138,6 +130,16 @@ export class Move {
       throw error;
     };
     await allEnded(this.#copies.map((copy) => copyAndKeepUp(copy).catch(stopAll)));
+  }
+
+  async #rehearse(): Promise<void> {
+    for (let previousMs = Number.POSITIVE_INFINITY; ; ) {
+      const startedAt = performance.now();
+      await this.#catchUpAndCompare();
+      const tookMs = performance.now() - startedAt;
+      if (tookMs < QUICK_MS || tookMs > 0.8 * previousMs) return;
+      previousMs = tookMs;
+    }
   }
 
   /** Checksums are remembered by segment, so each time this costs only what has changed since the last. */
