@@ -58,6 +58,8 @@ export class SearchTrial {
   }
 
   async warmUp(workloads: readonly Workload[]): Promise<void> {
+    // It is built on first use, and that garbage should not be collected on a contender's clock.
+    void this.setting.reference;
     for (const contender of this.contenders) await warmUp(contender, workloads, this.setting.options.warmUp, this.draw);
   }
 

@@ -8,7 +8,7 @@ export const BACKEND_ENVIRONMENT = { MALLOC_MMAP_THRESHOLD_: String(256 * 1024),
 const NO_IDLE_SHRINKING = "--no-memory-reducer";
 
 /** V8 reads these only at start-up. A search leaves little garbage, so a small young generation will do. */
-export const BACKEND_FLAGS = [NO_IDLE_SHRINKING, "--max-semi-space-size=4"];
+export const BACKEND_FLAGS = [NO_IDLE_SHRINKING, "--min-semi-space-size=4", "--max-semi-space-size=4"];
 
 /** The buffers of a finished load are freed only by a full collection, which a process at rest would never make. */
 export function collectGarbage(): void {
@@ -20,6 +20,8 @@ export function collectGarbage(): void {
 export function tuneRuntimeForServing(): void {
   // A request's garbage is too little to share out, and helper threads would take cores from the other processes.
   setFlagsFromString("--no-parallel-scavenge");
+  // After a lull V8 shrinks the young generation, which then cannot hold the requests under way. Regrow at once.
+  setFlagsFromString("--semi-space-growth-factor=32");
   // The heap is small, since the index is not on it. Left alone, it would be collected whole every two seconds.
   setFlagsFromString("--heap-growing-percent=300");
   // Between two searches their classes have no instances. Collecting the shapes would discard the code built on them.
