@@ -1,6 +1,7 @@
 export type {
   AnalyzeRequest,
   AnalyzeResponse,
+  CancelRepartitionResponse,
   ClusterStatus,
   CollectionInfo,
   Completion,
@@ -14,6 +15,10 @@ export type {
   Passage,
   QueryTree,
   ReindexProgress,
+  RenameRequest,
+  RepartitionProgress,
+  RepartitionRequest,
+  RepartitionResponse,
   ScorePart,
   SearchRequest,
   SearchResponse,

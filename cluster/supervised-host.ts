@@ -129,7 +129,7 @@ export class SupervisedHost implements LayoutHost {
     if (folder <= this.#inUse) return;
     this.#inUse = folder;
     const pids = this.backends.map(({ pid }) => pid);
-    this.options.log.info({ pids }, `now serving ${pids.length} partitions from ${this.#folder.pathOf(folder)}`);
+    this.options.log.info({ pids }, `repartitioned; now serving from ${this.#folder.pathOf(folder)}`);
   }
 
   /** Processes that cursors or exports still read from are stopped later. */
@@ -245,7 +245,7 @@ export class SupervisedHost implements LayoutHost {
 function checkFree(what: string, needed: number, free: number): void {
   if (needed <= free) return;
   const problem = `the repartition needs ${formatBytes(needed)} of ${what}, and ${formatBytes(free)} is free`;
-  throw new ConcordError("RESOURCE_EXHAUSTED", problem);
+  throw new ConcordError("FAILED_PRECONDITION", problem);
 }
 
 function folderOf(description: LayoutDescription): number {

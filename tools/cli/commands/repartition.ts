@@ -25,7 +25,7 @@ export async function run(flags: RepartitionFlags): Promise<void> {
   if (flags.json) return print(JSON.stringify(result));
   const count = formatCount(result.partitions, "partition");
   if (!result.moved) return print(`The cluster already has ${count}.`);
-  print(`The cluster now has ${count}. Writes waited ${formatCount(result.pauseMs)} ms for the switch.`);
+  print(`The cluster now has ${count}. Writes were held for ${formatCount(result.pauseMs)} ms.`);
   if (!backends) return;
   print(
     `From now on, start brokers with --backends ${result.backends.join(",")}`,
