@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { RepartitionProgress } from "../../core/api.ts";
 import { type Catalog, type CatalogEntry, type Departure, thawed } from "../../core/catalog.ts";
@@ -117,13 +118,13 @@ export class Move {
   async #copyAll(): Promise<void> {
     const queue = new TaskQueue();
     const ended = new AbortController();
+    const { signal } = ended;
+    setMaxListeners(LIMITS.collections, signal);
     let left = this.#copies.length;
     const copyAndKeepUp = async (copy: CollectionCopy) => {
-      await queue.run(async () => ended.signal.aborted || copy.catchUp());
+      await queue.run(async () => signal.aborted || copy.catchUp());
       if (--left === 0) ended.abort();
-      const { signal } = ended;
-      while (await sleep(KEEP_UP_MS, true, { signal: AbortSignal.any([signal]) }).catch(() => false))
-        await copy.catchUp();
+      while (await sleep(KEEP_UP_MS, true, { signal }).catch(() => false)) await copy.catchUp();
     };
     const stopAll = (error: unknown) => {
       ended.abort();

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { BODY_ONLY, createCollection, jsonLines, numbered } from "../support/documents.ts";
 import { expectFailure } from "../support/expectations.ts";
-import { gate } from "../support/local-clusters.ts";
+import { gate, localCluster } from "../support/local-clusters.ts";
 import { movingCluster, stepOf, story, unreachable } from "./moving-cluster.ts";
 
 const WITH_NUMBER = { fields: { ...BODY_ONLY.fields, n: { type: "number" } } };
@@ -155,6 +155,17 @@ test.each(["copying", "frozen"])("collections that change while %s arrive as the
   await news.reindex(WITH_NUMBER);
   await broker.repartition({ partitions: 4 });
   await expectWhole(4);
+});
+
+test("a cluster with no collection moves, and so does one with many", async () => {
+  const { broker } = await localCluster({ partitions: 2 });
+  await broker.repartition({ partitions: 1 });
+  const collections = [];
+  while (collections.length < 20)
+    collections.push(await createCollection(broker, BODY_ONLY, numbered(collections.length, story)));
+  await broker.repartition({ partitions: 3 });
+  expect((await broker.status()).partitions).toHaveLength(3);
+  expect(await Promise.all(collections.map((collection) => collection.total()))).toEqual([...collections.keys()]);
 });
 
 test("a pending reindex, and a number of partitions out of range, are refused", async () => {
