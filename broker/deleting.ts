@@ -7,9 +7,10 @@ import type { Query } from "../core/query.ts";
 import { UNSCORED } from "../core/reads.ts";
 import { allEnded } from "../core/task-queue.ts";
 import type { Collection } from "./collections.ts";
-import { keepSnapshots, withPinned } from "./pinned-partitions.ts";
+import { withPinned } from "./pinned-partitions.ts";
 import { simplify } from "./planner/strategies/simplify-tree.ts";
 import { contextOf, queryOf } from "./query/request-query.ts";
+import { keepSettledSnapshots } from "./settled-snapshots.ts";
 import { partitionFor, sendWrite } from "./writing.ts";
 
 const HINT = 'to delete everything, give "*"';
@@ -56,7 +57,7 @@ export class Deletion {
 
   /** Pages through one snapshot's matches. Each is deleted only if it is still the document that matched. */
   async #deleteMatches(layout: Layout, collection: Collection, query: Query): Promise<void> {
-    const kept = await keepSnapshots(layout, collection.ref, this.#step());
+    const kept = await keepSettledSnapshots(layout, collection.ref, this.#step());
     await allEnded(
       layout.partitions.map(async (_, partition) => {
         let position = "";

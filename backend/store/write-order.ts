@@ -31,6 +31,7 @@ export class WriteOrder {
     if (!ticket.startsWith(this.#prefix) || this.#isOvertaken(number, ids)) {
       throw new ConcordError("OUT_OF_RANGE", "a later write reached these documents first");
     }
+    if (ids.length === 0) return;
     this.#highestAdmitted = Math.max(this.#highestAdmitted, number);
     this.#recent.push({ number, ids });
     this.#recentIds += ids.length;
@@ -38,7 +39,7 @@ export class WriteOrder {
   }
 
   #isOvertaken(number: number, ids: readonly string[]): boolean {
-    if (number > this.#highestAdmitted) return false;
+    if (number > this.#highestAdmitted || ids.length === 0) return false;
     if (number <= this.#highestForgotten) return true;
     const own = new Set(ids);
     return this.#recent.some((write) => write.number >= number && write.ids.some((id) => own.has(id)));

@@ -30,7 +30,7 @@ async function start(options = {}) {
   const fetch = ({ replica }, id: string) =>
     replica.pin({ collection: ref, version: "", keepMs: 0 }).read("fetch", { ids: [id], select: [] }, soon());
   const holds = async (backend, text: string) => JSON.stringify(await backend.contents()).includes(text);
-  return { cluster, collection, replicas, put, fetch, holds };
+  return { cluster, collection, replicas, ref, put, fetch, holds };
 }
 
 /** Whether a promise is still unsettled after every other call has had time to end. */
@@ -63,6 +63,21 @@ describe("a change is acknowledged only once every in-sync replica has it", () =
     for (const call of later) expect(await isPending(call)).toBe(true);
     open();
     await Promise.all([...first, ...later]);
+  });
+
+  test.concurrent("a delete by filter whose matches are gone on the primary alone", async () => {
+    const { cluster, collection, replicas, ref, holds } = await start({ leaseMs: 1000 });
+    const [primary] = replicas;
+    cluster.cut(({ from, name }) => from === primary.name && ["mirror", "swap"].includes(name));
+    const ids = DOCUMENTS.filter(({ body }) => body.includes("bean")).map(({ id }) => `${id}`);
+    const givenUp = { collection: ref, action: "delete", ids, jsonLines: jsonLines([]) };
+    primary.replica.write({ ...givenUp, ticket: await primary.replica.ticket() }, soon()).catch(() => {});
+    await eventually(async () => expect(await holds(primary, "bean")).toBe(false));
+    const deleting = collection.deleteMany({ filter: "body:bean" });
+    expect(await isPending(deleting)).toBe(true);
+    await primary.kill();
+    expect(await deleting).toBe(ids.length);
+    expect(await collection.total({ text: "bean" })).toBe(0);
   });
 });
 
