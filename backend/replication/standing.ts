@@ -129,8 +129,9 @@ export class Standing {
     const { record } = view;
     if (!record || (this.setId === "" && isAbandoned(view))) {
       if (record && !this.#session.isSettled) return undefined;
-      const release = local.savedCatalog.collections.length === 0 ? "unused" : undefined;
-      return { id: randomUUID(), epoch: 0, primary: null, inSync: [folderId], leaving: [], release };
+      const isInherited = local.savedCatalog.collections.length > 0;
+      const release = isInherited ? undefined : "unused";
+      return { id: randomUUID(), epoch: 0, primary: null, inSync: [folderId], leaving: [], release, isInherited };
     }
     if (record.inSync.includes(folderId)) await this.bind(record);
     const { run, isSettled } = this.#session;

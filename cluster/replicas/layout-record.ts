@@ -44,3 +44,14 @@ export function announcedCount(views: Views): number | undefined {
   const problem = `the backends disagree on the number of partitions (${running.join(", ")})`;
   throw new ConcordError("FAILED_PRECONDITION", `${problem}; stop those of the wrong layout`);
 }
+
+/** For a first layout. Beside partitions that bring documents, one that began empty would answer as if it had none. */
+export function checkNoneEmptied(views: Views, first: SetsDescription): void {
+  const sets = placesOf(first.partitions).map((place) => ({ place, ...viewIn(views, first, place.partition) }));
+  const empty = sets.find(({ record }) => !record?.isInherited);
+  if (!empty || !sets.some(({ record }) => record?.isInherited)) return;
+  const addresses = empty.record?.inSync.flatMap((id) => empty.present.get(id)?.address ?? []) ?? [];
+  const problem = `partition ${placeName(empty.place)} began on an empty folder, while others brought documents`;
+  const advice = `stop ${addresses.join(" and ")}, and start the folder that holds the partition first`;
+  throw new ConcordError("FAILED_PRECONDITION", `${problem}; ${advice}`);
+}

@@ -19,9 +19,10 @@ export async function promote(coordinator: Coordinator, place: Place, address: s
   const running = record?.inSync.flatMap((id) => present.get(id)?.address ?? []) ?? [];
   if (running.length > 0)
     throw refusal(`${partition} needs no promotion: ${running.join(" and ")} has all of its writes`);
-  if (presence.setId === "" || (record && record.id !== presence.setId)) {
+  if (presence.setId === "" || (record && record.id !== presence.setId && record.release !== "unused")) {
     throw refusal(`the folder at ${address} has never been a replica of ${partition}; restore a backup instead`);
   }
-  const next = { id: presence.setId, epoch: (record?.epoch ?? 0) + 1, primary: null, inSync: [folderId], leaving: [] };
+  const epoch = (record?.epoch ?? 0) + 1;
+  const next = { id: presence.setId, epoch, primary: null, inSync: [folderId], leaving: [], isInherited: true };
   if (!(await swapRecord(coordinator, place, view, next))) throw refusal(`${partition} has just changed; look again`);
 }

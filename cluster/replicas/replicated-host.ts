@@ -11,6 +11,7 @@ import { readSet, type SetRecord, swapRecord, viewsOf } from "../../core/replica
 import {
   announcedCount,
   assemble,
+  checkNoneEmptied,
   LAYOUT_KEY,
   placesOf,
   type SetsDescription,
@@ -47,8 +48,10 @@ export class ReplicatedHost implements LayoutHost {
     for (; !this.#latest; await sleep(RETRY_MS)) {
       const count = announcedCount(this.#views);
       const first = count === undefined ? ["every partition"] : assemble(this.#views, count, 0);
-      if (!Array.isArray(first)) await this.#found(first).catch((error) => this.#warn(error.message));
-      else if (this.#hasRead) this.#warn(`waiting for a backend of ${first.join(", ")}`);
+      if (!Array.isArray(first)) {
+        checkNoneEmptied(this.#views, first);
+        await this.#found(first).catch((error) => this.#warn(error.message));
+      } else if (this.#hasRead) this.#warn(`waiting for a backend of ${first.join(", ")}`);
       this.#poller.hurry();
     }
     return this.open(this.#latest);

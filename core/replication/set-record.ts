@@ -17,6 +17,8 @@ export interface SetRecord {
    * for good once the cluster has left it. In either case, once its replicas have stopped, new folders may form another.
    */
   readonly release?: "retired" | "unused";
+  /** It began with a folder that was already in use: one of a fixed cluster, or one that an operator promoted. */
+  readonly isInherited?: boolean;
 }
 
 /** A running replica. It is stored under its lease, and goes with it. */

@@ -151,6 +151,41 @@ test.concurrent("a folder with collections of its own can found a set, and is ne
   await untilLogged(await other.add(0, 1, replicas[1].directory), "another cluster");
 });
 
+test.concurrent("an empty folder that starts first does not stand in for a partition of a fixed cluster", async () => {
+  const directories = [new FaultyDirectory(), new FaultyDirectory()];
+  const fixed = await LocalCluster.open({ partitions: 2, directories });
+  const collection = await createCollection(fixed.broker, BODY_ONLY, DOCUMENTS);
+  await fixed.close();
+
+  const cluster = new ReplicatedCluster(500, defer);
+  await cluster.add(0, 2, directories[0]);
+  const empty = await cluster.add(1, 2);
+  await cluster.untilAllInSync();
+  await cluster.add(1, 2, directories[1]);
+  await expectFailure(cluster.newBroker(), "FAILED_PRECONDITION", "1/2 began on an empty folder", empty.name);
+  await empty.stop();
+  await cluster.untilAllInSync();
+  expect(await collection.through(await cluster.newBroker()).total()).toBe(DOCUMENTS.length);
+});
+
+test.concurrent("nor for one whose replicas were down when etcd lost its data", async () => {
+  const cluster = new ReplicatedCluster(500, defer);
+  await cluster.addLayout(2, 1);
+  const collection = await createCollection(await cluster.newBroker(), BODY_ONLY, DOCUMENTS);
+  const [up, down] = cluster.backends;
+  await down.stop();
+  cluster.cut(({ from }) => from === "broker 0");
+  await sleep(0);
+  cluster.etcd.wipe();
+  const empty = await cluster.add(1, 2);
+  await eventually(() => promote(cluster.etcd, up.place, up.name));
+  await Promise.all([cluster.inSync(0), cluster.inSync(1)]);
+  await expectFailure(cluster.newBroker(), "FAILED_PRECONDITION", "1/2 began on an empty folder");
+  await Promise.all([empty.stop(), down.start()]);
+  await eventually(() => promote(cluster.etcd, down.place, down.name));
+  expect(await collection.through(await cluster.newBroker()).total()).toBe(DOCUMENTS.length);
+});
+
 test.concurrent("a copy of a running replica's folder is kept out", async () => {
   const { cluster, replicas } = await start();
   const copy = await cluster.add(0, 1, new FaultyDirectory(replicas[0].directory.contentsAfter("a killed process")));
