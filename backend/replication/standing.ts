@@ -133,7 +133,12 @@ export class Standing {
       const release = isInherited ? undefined : "unused";
       return { id: randomUUID(), epoch: 0, primary: null, inSync: [folderId], leaving: [], release, isInherited };
     }
-    if (record.inSync.includes(folderId)) await this.bind(record);
+    if (record.inSync.includes(folderId)) {
+      await this.bind(record);
+      // A slow cancel may release a set that a later repartition has gone on to use.
+      const isInUse = local.savedCatalog.arrival?.isComplete;
+      if (record.release === "unused" && isInUse) return { ...record, release: undefined };
+    }
     const { run, isSettled } = this.#session;
     const { caughtUp = [], stuck = [] } = this.primary?.followers ?? {};
     const hasFailed = this.primary?.hasFailed ?? false;

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { readSet, swapRecord } from "../../core/replication/set-record.ts";
 import { expectFailure } from "../support/expectations.ts";
 import { SEED } from "../support/generators/runs.ts";
 import { eventually } from "../support/processes.ts";
@@ -51,4 +52,17 @@ test.concurrent("a retired set is not used again, and keeps new folders out whil
   await expectFailure(added.replica.probe(), "UNAVAILABLE");
   await cluster.backends[0].stop();
   expect(await cluster.broker.repartition({ partitions: 1 })).toMatchObject({ moved: true });
+});
+
+test.concurrent("a set that is in use takes back the release of a cancel that came late", async () => {
+  const cluster = await ReplicatedCluster.start({ replicas: 1 }, defer);
+  await cluster.addLayout(2, 1);
+  await cluster.broker.repartition({ partitions: 2 });
+  const { etcd } = cluster;
+  const place = { partition: 1, partitionCount: 2 };
+  await eventually(async () => {
+    const view = await readSet(etcd, place);
+    expect(await swapRecord(etcd, place, view, { ...view.record, release: "unused" })).toBe(true);
+  });
+  await eventually(async () => expect((await readSet(etcd, place)).record.release).toBeUndefined());
 });
