@@ -1,6 +1,6 @@
 import { type Arrival, type Catalog, type Departure, hasLeft } from "../../core/catalog.ts";
 import { type Deadline, stepDeadline } from "../../core/deadline.ts";
-import { ConcordError } from "../../core/errors.ts";
+import { ConcordError, hasCode } from "../../core/errors.ts";
 import type { LayoutHost } from "../../core/layouts.ts";
 import type { Layout } from "../../core/partition.ts";
 import { SharedCatalog } from "../shared-catalog.ts";
@@ -71,9 +71,15 @@ export class CurrentLayout {
     await this.host.adopt(layout.description);
     await catalog.spread(catalog.known, deadline);
     const old = new SharedCatalog(await this.host.open(arrival.from));
-    const last = await old.refresh(deadline);
-    if (!hasLeft(last)) throw new ConcordError("FAILED_PRECONDITION", "the old backends have gone back in time");
-    await old.spread(retired(last), deadline);
+    try {
+      const last = await old.refresh(deadline);
+      if (!hasLeft(last)) throw new ConcordError("FAILED_PRECONDITION", "the old backends have gone back in time");
+      await old.spread(retired(last), deadline);
+    } catch (error) {
+      // An old partition that is down has been fenced all the same, and may never be back.
+      if (hasCode(error, "UNAVAILABLE")) await this.host.release(arrival.from);
+      throw error;
+    }
     await this.host.release(arrival.from);
   }
 

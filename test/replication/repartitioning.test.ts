@@ -3,7 +3,7 @@ import { readSet, swapRecord } from "../../core/replication/set-record.ts";
 import { expectFailure } from "../support/expectations.ts";
 import { SEED } from "../support/generators/runs.ts";
 import { eventually } from "../support/processes.ts";
-import { ReplicatedCluster } from "../support/replicas/replicated-cluster.ts";
+import { ReplicatedCluster, unreachable } from "../support/replicas/replicated-cluster.ts";
 import { Traffic } from "../support/replicas/traffic.ts";
 import { afterSuite } from "../support/scratch.ts";
 
@@ -65,4 +65,20 @@ test.concurrent("a set that is in use takes back the release of a cancel that ca
     expect(await swapRecord(etcd, place, view, { ...view.record, release: "unused" })).toBe(true);
   });
   await eventually(async () => expect((await readSet(etcd, place)).record.release).toBeUndefined());
+});
+
+test.concurrent("an old partition that dies before it is emptied does not keep the cluster from going back", async () => {
+  const cluster = await ReplicatedCluster.start({ replicas: 1 }, defer);
+  await cluster.addLayout(2, 1);
+  let stopping: Promise<void> | undefined;
+  cluster.handle = async (call) => {
+    if (call.name !== "putCatalog" || call.args[0].departure?.phase !== "retired") return call.proceed();
+    stopping ??= cluster.backends[0].stop();
+    await stopping;
+    throw unreachable();
+  };
+  expect((await cluster.broker.repartition({ partitions: 2 })).warning).toContain("may still hold documents");
+  cluster.reset();
+  await cluster.addLayout(1, 1);
+  expect(await cluster.broker.repartition({ partitions: 1 })).toMatchObject({ moved: true, partitions: 1 });
 });
