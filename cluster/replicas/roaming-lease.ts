@@ -35,6 +35,9 @@ export class RoamingLease implements Lease {
       return await link.call("reads", deadline, (within) => lease.read(name, body, within));
     } catch (error) {
       if (!isReplicaFault(error) || hasCode(error, "RESOURCE_EXHAUSTED")) throw error;
+      // Without another to try, starting again would only fail again, and keep other searches off this replica.
+      const hasOther = this.links.readers.some((it) => it !== link && !it.problem);
+      if (!hasOther && !hasCode(error, "UNAVAILABLE")) throw error;
       link.noteFailure(error);
       throw new ReplicaLost(error);
     }

@@ -66,6 +66,16 @@ test.concurrent.each(["DATA_LOSS", "RESOURCE_EXHAUSTED"] as const)(
   },
 );
 
+test.concurrent("damage that every replica meets in a later round is reported, and not tried until the deadline", async () => {
+  const { cluster, collection } = await start();
+  const damaged = (await cluster.inSync(0)).map(({ name }) => name);
+  cluster.handle = (call) =>
+    damaged.includes(call.to) && call.name === "collect"
+      ? Promise.reject(new ConcordError("DATA_LOSS", "trouble"))
+      : call.proceed();
+  await expectFailure(collection.search(SEARCH), "DATA_LOSS", "partition 0", "trouble");
+});
+
 test.concurrent("a cursor keeps its snapshot through writes, another broker, and the death of its replica", async () => {
   const { cluster, collection } = await start();
   const other = collection.through(await cluster.newBroker());
