@@ -103,6 +103,20 @@ test("a reindex just before the export does not pair the old definition with the
   expect((await backUp(broker, newFolder())).collections[0].definition).toMatchObject(wider);
 });
 
+test("names that are swapped during a backup do not leave a collection out of it unnoticed", async () => {
+  const { broker } = await filled();
+  const exportDocuments = broker.exportDocuments.bind(broker);
+  const renames = [
+    { from: "a", to: "b" },
+    { from: "b", to: "a" },
+  ];
+  broker.exportDocuments = async function* (name) {
+    yield* exportDocuments(name);
+    if (name === "a") await broker.renameCollections({ renames });
+  };
+  await expectFailure(backUp(broker, newFolder()), "ABORTED", '"b" was renamed', "incomplete");
+});
+
 test("a backup overwrites nothing, and one that failed says that it is incomplete", async () => {
   const { broker, interceptor } = await filled();
   const folder = newFolder();

@@ -36,6 +36,7 @@ export async function backUp(service: ConcordService, folder: string, options: B
     : service.listCollections());
   await claim(folder);
   const collections: BackedUp[] = [];
+  const savedIds = new Set<string>();
   let earlier = 0;
   for (const [place, { name }] of listed.entries()) {
     // The number keeps apart names that a file system would take for the same.
@@ -45,7 +46,13 @@ export async function backUp(service: ConcordService, folder: string, options: B
       const { code, message } = ConcordError.from(cause);
       throw new ConcordError(code, `${quote(name)}: ${message}; the backup in ${folder} is incomplete`, { cause });
     });
-    collections.push({ name, file, ...saved });
+    const { id, ...contents } = saved;
+    // Names that were swapped meanwhile would give one collection twice, and another not at all.
+    if (savedIds.has(id)) {
+      throw new ConcordError("ABORTED", `${quote(name)} was renamed meanwhile; the backup in ${folder} is incomplete`);
+    }
+    savedIds.add(id);
+    collections.push({ name, file, ...contents });
     earlier += saved.documents;
   }
   const manifest = { createdAt, collections };
@@ -79,7 +86,7 @@ async function save(
   name: string,
   path: string,
   onProgress: (documents: number) => void,
-): Promise<Omit<BackedUp, "name" | "file">> {
+): Promise<Omit<BackedUp, "name" | "file"> & { id: string }> {
   const before = await service.getCollection(name);
   const hash = createHash("sha256");
   let documents = 0;
@@ -114,7 +121,7 @@ async function save(
     // A backend that restarts loses the export's snapshot, and the next attempt takes a new one.
     throw hasCode(error, "FAILED_PRECONDITION") ? new ConcordError("UNAVAILABLE", error.message) : error;
   });
-  return { definition: definitionOf(before), documents, bytes, sha256: hash.digest("hex") };
+  return { id: before.id, definition: definitionOf(before), documents, bytes, sha256: hash.digest("hex") };
 }
 
 function definitionOf({ name, id, reindexing, ...definition }: CollectionInfo): CollectionDefinition {
