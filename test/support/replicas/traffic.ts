@@ -8,6 +8,7 @@ import { documentsOf, History, idsOf, LANE_SCHEMA, LANES, WORDS } from "./histor
 
 const WRITERS = 3;
 const SEARCHERS = 3;
+const MOST_REPLICAS = 3;
 
 interface TrafficOptions {
   /** The numbers of partitions that the cluster ever has. */
@@ -75,11 +76,19 @@ export class Traffic {
   async expectNothingLost(): Promise<void> {
     for (const broker of this.brokers()) {
       await this.#search(broker);
-      const held = new Set((await new TestCollection(broker, "appended").export()).map(({ id }) => id));
+      const appended = new TestCollection(broker, "appended");
+      const held = new Set((await appended.export()).map(({ id }) => id));
       expect(
         this.#appended.acknowledged.filter((id) => !held.has(id)),
         "acknowledged, and lost",
       ).toEqual([]);
+      // An export reads the primaries, while each count goes to the next replica.
+      for (let start = 0; start < this.#appended.acknowledged.length; start += 1000) {
+        const ids = this.#appended.acknowledged.slice(start, start + 1000);
+        for (let again = 0; again < MOST_REPLICAS; again++) {
+          expect(await appended.deleteMany({ ids, dryRun: true }), "held by a replica").toBe(ids.length);
+        }
+      }
     }
     this.expectNoViolation();
   }
