@@ -10,7 +10,7 @@ export default defineConfig(({ mode }) => ({
     // Only a guard against a hang: no test asserts speed.
     testTimeout: 120_000 * Math.max(1, Number(process.env.CONCORD_RUNS ?? 1)),
     hookTimeout: 120_000,
-    maxWorkers: mode === "faults" ? 1 : "100%",
+    maxWorkers: "100%",
     // A zone with an odd offset shows any date that is read by the machine's clock.
     env: { TZ: "Pacific/Chatham" },
   },

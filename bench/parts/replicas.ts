@@ -31,8 +31,8 @@ export const replicas: Part = {
       await withReplicas(etcd, folder, count, async (concord, addReplicas) => {
         const figures = await measure(concord);
         const start = performance.now();
-        await addReplicas();
-        rows.push([`${count}, on etcd`, ...figures, format((performance.now() - start) / 1000, 1)]);
+        const adding = count === 1 ? await addReplicas().then(() => format((performance.now() - start) / 1000, 1)) : "";
+        rows.push([`${count}, on etcd`, ...figures, adding]);
       });
     }
     const header = [...HEADER, ...FIGURE_UNITS, "Adding a replica to each partition, s"];

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { SeededRandom } from "../../tools/evaluation/seeded-random.ts";
-import type { FaultyProcess } from "./process.ts";
+import { type FaultyProcess, record } from "./process.ts";
 import type { Node, ProcessCluster } from "./process-cluster.ts";
 
 const KINDS = [
@@ -62,6 +62,10 @@ export class Faults {
       }
     }
     this.struck.push(`${action}: ${role}`);
+    record(
+      "faults",
+      `${new Date().toISOString()} ${action}, for ${lastingMs} ms: ${victims.map(({ name }) => name)}\n`,
+    );
   }
 
   /** Waits for the faults that have begun. */

@@ -8,10 +8,10 @@ import { startEtcd } from "./etcd.ts";
 import { Faults } from "./faults.ts";
 import { concord, ProcessCluster } from "./process-cluster.ts";
 
-const FAULTS = Number(process.env.CONCORD_FAULTS ?? 20);
+const FAULTS = Number(process.env.CONCORD_FAULTS ?? 13);
 const LEASE_SECONDS = 2;
 /** Faults come in bursts, and last up to three leases. The next burst waits only until the cluster works again. */
-const BURST = { most: 4, gapMs: 1000, progress: 20 };
+const BURST = { most: 8, gapMs: 1000, progress: 20 };
 const LAYOUTS = [
   { partitions: 3, replicas: 2 },
   { partitions: 5, replicas: 2 },

@@ -5,8 +5,11 @@ import { join } from "node:path";
 import { vi } from "vitest";
 import { afterTest } from "../support/scratch.ts";
 
-/** With CONCORD_FAULT_LOGS, each process's output goes to a file in that folder. */
-const LOGS = process.env.CONCORD_FAULT_LOGS;
+/** With CONCORD_FAULT_LOGS, the faults and each process's output go to files in that folder. */
+export function record(name: string, text: string): void {
+  const folder = process.env.CONCORD_FAULT_LOGS;
+  if (folder) appendFileSync(join(folder, `${name.replaceAll(/\W+/g, "-")}.log`), text);
+}
 
 /** A server that a test kills, pauses and starts again. */
 export class FaultyProcess {
@@ -32,7 +35,7 @@ export class FaultyProcess {
     for (const stream of [child.stdout, child.stderr]) {
       stream.on("data", (text) => {
         this.output += text;
-        if (LOGS) appendFileSync(join(LOGS, `${this.name.replaceAll(/\W+/g, "-")}.log`), text);
+        record(this.name, text);
       });
     }
     this.#child = child;
