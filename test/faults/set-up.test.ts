@@ -22,7 +22,8 @@ function selfSigned() {
 
 test("replicas work over TLS with a secret and etcd's password, through a compaction and a restart of etcd", async () => {
   const { cert, key } = selfSigned();
-  const etcd = await startEtcd(1, ["--cert-file", cert, "--key-file", key]);
+  // At the usual cost, logging in on a busy machine takes longer than a call may.
+  const etcd = await startEtcd(1, ["--cert-file", cert, "--key-file", key, "--bcrypt-cost", "4"]);
   const etcdctl = (...args: string[]) =>
     eventually(
       async () =>
@@ -38,7 +39,7 @@ test("replicas work over TLS with a secret and etcd's password, through a compac
     env: { CONCORD_ETCD_PASSWORD: PASSWORD, CONCORD_SECRET: "a-secret-of-the-backends" },
   });
   await Promise.all([cluster.addBackends(1, 2), cluster.addBroker()]);
-  const [{ replicas }] = await cluster.untilWhole(1, 2);
+  await cluster.untilWhole(1, 2);
   const collection = await createCollection(cluster.services()[0], BODY_ONLY, DOCUMENTS);
   const [, grpc, httpAddress] = cluster.brokers[0].announced;
   expect(await concord("status", "--broker", grpc)).toMatch(/0 +127\S+ +primary +up\n0 +127\S+ +follower +up\n/);
@@ -51,9 +52,11 @@ test("replicas work over TLS with a secret and etcd's password, through a compac
   await etcdctl(...login, "compact", `${header.revision}`);
   await etcd.members[0].stop();
   await etcd.members[0].start();
+  await etcdctl(...login, "get", "any");
+  const [{ replicas }] = await cluster.untilWhole(1, 2);
   // A failover shows that everybody has logged in again.
-  await cluster.backendAt(replicas[0].address).stop("SIGTERM");
-  await collection.delete(3);
+  await cluster.backendAt(replicas.find(({ role }) => role === "primary").address).stop("SIGTERM");
+  await eventually(() => collection.deleteMany({ ids: [3] }));
   expect(await collection.total()).toBe(DOCUMENTS.length - 1);
   for (const { output } of [...cluster.backends, ...cluster.brokers]) expect(output).not.toContain(PASSWORD);
 });
