@@ -22,8 +22,8 @@ const costs = keys.refine(({ search, brokerCall }) => search + brokerCall > 0, "
 
 export type Costs = z.output<typeof costs>;
 
-/** Estimates, until `npm run bench:model` has fitted them. They are constants so that a seed decides the whole output. */
-export const DEFAULT_COSTS: Costs = { search: 150, brokerCall: 15, backendCall: 40, work: 0.02, message: 100 };
+/** Fitted by `npm run bench:model` on two cores. They are constants so that a seed decides the whole output. */
+export const DEFAULT_COSTS: Costs = { search: 112, brokerCall: 10.6, backendCall: 52.9, work: 0.0261, message: 253 };
 
 export async function readCosts(path: string): Promise<Costs> {
   const text = await readText(path);
