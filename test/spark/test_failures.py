@@ -8,7 +8,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from pyspark import TaskContext
 from pyspark_concord.broker import Broker, BrokerError
+from pyspark_concord.credentials import Credentials
 
+NO_KEY = Credentials(key=None, authority=None)
 ROWS = 12_000
 EXPECTED = [{"id": row, "body": f"row {row} " * 50} for row in range(ROWS)]
 
@@ -81,7 +83,7 @@ def flaky():
 def test_a_batch_is_sent_again_while_the_failure_may_pass(flaky):
     url, script, bodies = flaky
     script += [503, None, 429, 504, 200]
-    assert Broker(url, "news", retry_seconds=60).write([b"a", b"b"], merge=False) == []
+    assert Broker(url, NO_KEY, "news", retry_seconds=60).write([b"a", b"b"], merge=False) == []
     assert bodies == [b"a\nb"] * 5
 
 
@@ -90,4 +92,4 @@ def test_a_lasting_failure_is_raised(flaky, status, retry_seconds):
     url, script, _ = flaky
     script += [status, 200]
     with pytest.raises(BrokerError, match=f"answered {status}"):
-        Broker(url, "news", retry_seconds).write([b"a"], merge=False)
+        Broker(url, NO_KEY, "news", retry_seconds).write([b"a"], merge=False)
