@@ -1,16 +1,10 @@
-import { invalid } from "../../core/errors.ts";
 import { type CollectionDefinition, collectionDefinition } from "../../core/schema.ts";
 import { validate } from "../../core/validation.ts";
-import { parseJson, readText } from "./text-file.ts";
+import { readJsonFile } from "./text-file.ts";
 
 /** Reads the JSON that creates a collection over HTTP. */
-export async function readSchemaFile(path: string): Promise<CollectionDefinition> {
-  const text = await readText(path);
-  try {
-    return validate(collectionDefinition, parseJson(text));
-  } catch (error) {
-    throw invalid(`${path}: ${(error as Error).message}`);
-  }
+export function readSchemaFile(path: string): Promise<CollectionDefinition> {
+  return readJsonFile(path, collectionDefinition);
 }
 
 /** A collection's description, less its name and state. */

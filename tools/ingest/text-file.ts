@@ -1,5 +1,7 @@
 import { text } from "node:stream/consumers";
+import type { z } from "zod";
 import { invalid } from "../../core/errors.ts";
+import { validate } from "../../core/validation.ts";
 import { asCheckedUtf8 } from "./sources/encoding.ts";
 import { Input } from "./sources/input.ts";
 
@@ -13,5 +15,14 @@ export function parseJson(text: string): unknown {
     return JSON.parse(text);
   } catch (error) {
     throw invalid(`not valid JSON: ${(error as SyntaxError).message}`);
+  }
+}
+
+export async function readJsonFile<Schema extends z.ZodType>(path: string, schema: Schema): Promise<z.output<Schema>> {
+  const json = await readText(path);
+  try {
+    return validate(schema, parseJson(json));
+  } catch (error) {
+    throw invalid(`${path}: ${(error as Error).message}`);
   }
 }

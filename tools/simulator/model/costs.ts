@@ -1,7 +1,5 @@
 import { z } from "zod";
-import { invalid } from "../../../core/errors.ts";
-import { validate } from "../../../core/validation.ts";
-import { parseJson, readText } from "../../ingest/text-file.ts";
+import { readJsonFile } from "../../ingest/text-file.ts";
 
 const microseconds = z.number().min(0).max(1e6);
 
@@ -25,11 +23,6 @@ export type Costs = z.output<typeof costs>;
 /** Fitted by `npm run bench:model` on two cores. They are constants so that a seed decides the whole output. */
 export const DEFAULT_COSTS: Costs = { search: 112, brokerCall: 10.6, backendCall: 52.9, work: 0.0261, message: 253 };
 
-export async function readCosts(path: string): Promise<Costs> {
-  const text = await readText(path);
-  try {
-    return validate(costs, parseJson(text));
-  } catch (error) {
-    throw invalid(`${path}: ${(error as Error).message}`);
-  }
+export function readCosts(path: string): Promise<Costs> {
+  return readJsonFile(path, costs);
 }
