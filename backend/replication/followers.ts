@@ -1,7 +1,7 @@
 import { ConcordError } from "../../core/errors.ts";
 import { DEFAULTS } from "../../core/limits.ts";
 import type { Log } from "../../core/log.ts";
-import type { Dial, Step, Tail } from "../../core/replication/peer.ts";
+import type { Dial, FollowRequest, Step, Tail } from "../../core/replication/peer.ts";
 import type { Presence, SetRecord, SetView } from "../../core/replication/set-record.ts";
 import type { LocalPartition } from "../local-partition.ts";
 import { copyEverything, reconcile } from "./catch-up.ts";
@@ -43,7 +43,7 @@ export class Followers {
   constructor(
     private readonly context: PrimaryContext,
     private readonly steps: Steps,
-    private readonly term: { readonly folderId: string; readonly epoch: number; readonly reign: string },
+    private readonly term: Omit<FollowRequest, "isCopy"> & { readonly folderId: string },
   ) {}
 
   get isEmpty(): boolean {

@@ -5,7 +5,7 @@ import { Deadline } from "../../core/deadline.ts";
 import { ConcordError, hasCode } from "../../core/errors.ts";
 import type { RebuildReport, RebuildRequest, WriteReply, WriteRequest } from "../../core/partition.ts";
 import type { Tail } from "../../core/replication/peer.ts";
-import type { SetView } from "../../core/replication/set-record.ts";
+import type { SetRecord, SetView } from "../../core/replication/set-record.ts";
 import { Followers, type PrimaryContext } from "./followers.ts";
 import { Steps } from "./steps.ts";
 
@@ -34,7 +34,12 @@ export class Primary {
   ) {
     const { local, onNews } = context;
     const steps = new Steps(local);
-    const followers = new Followers(context, steps, { folderId, epoch, reign: this.#reign });
+    const followers = new Followers(context, steps, {
+      folderId,
+      setId: (view.record as SetRecord).id,
+      epoch,
+      reign: this.#reign,
+    });
     this.#steps = steps;
     this.followers = followers;
     this.#inherited = Promise.all([ownTail, followers.inherit(view, ownTail)]).then(() => {

@@ -120,9 +120,11 @@ export class Replica implements Member, ReplicaCalls {
     const standing = this.#announced();
     const check = () => {
       const { mismatch, view, primary, isInSync } = standing;
+      const { record } = view;
       if (mismatch) throw new ConcordError("FAILED_PRECONDITION", mismatch);
+      const isCurrent = record?.id === request.setId && record.epoch === request.epoch;
       // A copy passes through states that lack writes, so a replica that might take over never begins one.
-      if (view.record?.epoch === request.epoch && !primary && !(request.isCopy && isInSync)) return view.record;
+      if (isCurrent && !primary && !(request.isCopy && isInSync)) return record;
       standing.hurry();
       throw new ConcordError("UNAVAILABLE", "it knows of another primary");
     };

@@ -20,6 +20,8 @@ export interface Peer extends Partition, ReplicaCalls {
 export type Dial = (address: string, folderId: string) => Peer;
 
 export interface FollowRequest {
+  /** Each set counts its own epochs, so only the two together name a primary. */
+  readonly setId: string;
   readonly epoch: number;
   /** Random for each spell of a primary. */
   readonly reign: string;

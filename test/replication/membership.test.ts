@@ -2,12 +2,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
 import { LocalCluster } from "../../cluster/local-cluster.ts";
 import { promote } from "../../cluster/replicas/promote.ts";
+import { recordKey } from "../../core/replication/set-record.ts";
 import { BODY_ONLY, createCollection, numbered } from "../support/documents.ts";
 import { expectFailure } from "../support/expectations.ts";
 import { FaultyDirectory } from "../support/faulty-directory.ts";
 import { gate } from "../support/local-clusters.ts";
 import { eventually } from "../support/processes.ts";
-import { ReplicatedCluster } from "../support/replicas/replicated-cluster.ts";
+import { ReplicatedCluster, unreachable } from "../support/replicas/replicated-cluster.ts";
 import { afterSuite } from "../support/scratch.ts";
 
 const defer = afterSuite();
@@ -200,6 +201,23 @@ test.concurrent("a backend that was started by mistake does not keep its place f
   await cluster.addLayout(1, 2);
   await createCollection(await cluster.newBroker(), BODY_ONLY, DOCUMENTS);
   await cluster.expectEqualReplicas();
+});
+
+test.concurrent("a new folder that last heard of an abandoned set is not tied to it by its successor's primary", async () => {
+  const cluster = new ReplicatedCluster(500, defer);
+  await cluster.addLayout(1, 1);
+  await cluster.backends[0].stop();
+  const key = recordKey(cluster.backends[0].place);
+  const abandoned = await cluster.etcd.read(key);
+  cluster.handle = async (call) => {
+    if (call.name === "follow") return call.proceed().finally(() => cluster.reset());
+    if (call.from !== "backend 2") return call.proceed();
+    if (call.name === "read") return new Map([...(await call.proceed()), ...abandoned]);
+    return call.name === "swap" && key in call.args[0].changes ? Promise.reject(unreachable()) : call.proceed();
+  };
+  await cluster.addLayout(1, 2);
+  await cluster.expectEqualReplicas();
+  expect(await cluster.inSync()).toEqual(cluster.backends.slice(1));
 });
 
 test.concurrent("a broker refuses backends that disagree on the number of partitions", async () => {
