@@ -45,8 +45,10 @@ function generateCodecs() {
 
 function compileKernel() {
   const [source, output] = ["backend/vectors/assembly/kernel.ts", "dist/backend/vectors/kernel.wasm"];
-  if (modified(source) < modified(output)) return;
-  tool("asc", source, "--outFile", output, "--enable", "simd", "--runtime", "stub", "-O3", "--noAssert");
+  if ([source, "scripts/build.mjs"].every((input) => modified(input) < modified(output))) return;
+  // Growing the memory later would detach its buffer, after which V8 checks every typed array access for that.
+  const memory = ["--initialMemory", "2"];
+  tool("asc", source, "--outFile", output, "--enable", "simd", "--runtime", "stub", "-O3", "--noAssert", ...memory);
 }
 
 function buildPage() {

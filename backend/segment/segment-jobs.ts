@@ -14,7 +14,7 @@ export type SegmentJob = { readonly definition: CollectionDefinition } & (
 );
 
 export interface JobRunner {
-  /** Resolves with the new segment's file. It may take the memory of `jsonLines` away from the caller. */
+  /** Resolves with the new segment's file. */
   run(job: SegmentJob): Promise<Uint8Array>;
   /** Fails the jobs under way. */
   close(): Promise<void>;

@@ -51,7 +51,8 @@ class WorkerLane {
       clearTimeout(this.#idleTimer);
       this.#worker ??= new Worker(createRequire(import.meta.url).resolve("#segment-worker"), { execArgv: [] });
       if (inputBytesOf(job) > QUICK_MERGE_BYTES) this.#idleMs = IDLE_MS.afterLargeJobs;
-      this.#worker.postMessage(job, job.kind === "build" ? [job.jsonLines.buffer as ArrayBuffer] : []);
+      // Copied, not transferred: once a thread has given a buffer away, V8 checks every typed array access for that.
+      this.#worker.postMessage(job);
       let reply: { bytes: Uint8Array } | { error: PlainError };
       try {
         [reply] = await once(this.#worker, "message", { signal });

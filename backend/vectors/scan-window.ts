@@ -9,7 +9,7 @@ const SLOTS_AT = WINDOW_BYTES;
 const QUERY_AT = SLOTS_AT + BLOCK_DOCS * Int32Array.BYTES_PER_ELEMENT;
 
 interface Kernel {
-  readonly memory: { readonly buffer: ArrayBuffer; grow(pages: number): void };
+  readonly memory: { readonly buffer: ArrayBuffer };
   dotProducts(query: number, dimensions: number, slots: number, count: number): void;
 }
 
@@ -18,8 +18,6 @@ declare const WebAssembly: {
   Module: new (bytes: Uint8Array) => object;
   Instance: new (module: object) => { readonly exports: Kernel };
 };
-
-const WASM_PAGE_BYTES = 64 * 1024;
 
 /**
  * The kernel and its memory, through which rows pass on their way. WebAssembly memory cannot shrink, so no index
@@ -39,7 +37,6 @@ export class ScanWindow {
     const code = readFileSync(createRequire(import.meta.url).resolve("#vector-kernel"));
     this.#kernel = new WebAssembly.Instance(new WebAssembly.Module(code)).exports;
     const { memory } = this.#kernel;
-    memory.grow(Math.ceil((QUERY_AT + LIMITS.dimensions * Int16Array.BYTES_PER_ELEMENT) / WASM_PAGE_BYTES));
     this.bytes = new Uint8Array(memory.buffer, 0, WINDOW_BYTES);
     this.doubles = new Float64Array(memory.buffer, 0, WINDOW_BYTES / Float64Array.BYTES_PER_ELEMENT);
     this.slots = new Int32Array(memory.buffer, SLOTS_AT, BLOCK_DOCS);
