@@ -20,8 +20,8 @@ export class Candidates {
   touched = 0;
   readonly docs = new Int32Array(BATCH_SIZE);
   readonly bounds = new Int32Array(BATCH_SIZE);
-  readonly #order = new Float64Array(BATCH_SIZE);
-  readonly #passes = new Int32Array(BATCH_SIZE);
+  readonly #places = new Int32Array(BATCH_SIZE);
+  readonly #found = new Int32Array(BATCH_SIZE);
   overlaps = new Overlaps(0);
 
   static borrow(docCount: number): Candidates {
@@ -94,20 +94,29 @@ export class Candidates {
   /** Replaces what `addPresence` added by each document's own impact. */
   tighten({ bitmap, bitmapRanks }: PostingList, { impacts, highest }: Impacts, scale: number, least: number): void {
     const { docs, bounds, count } = this;
+    const places = this.#places;
+    const found = this.#found;
+    let present = 0;
     for (let at = 0; at < count; at++) {
-      const doc = docs[at];
-      const word = bitmap[doc >> 5];
-      const isPresent = -((word >> doc) & 1);
-      const posting = (bitmapRanks[(doc >> 5) & isPresent] + countBitsInWord(word & ~(-1 << doc))) & isPresent;
-      bounds[at] -= Math.imul(highest - impacts[posting], scale) & isPresent;
+      places[present] = at;
+      found[present] = docs[at] >> 5;
+      present += (bitmap[docs[at] >> 5] >> docs[at]) & 1;
     }
+    // The shorter a loop, the more of its cache misses overlap.
+    for (let at = 0; at < present; at++) found[at] = bitmapRanks[found[at]];
+    for (let at = 0; at < present; at++) {
+      const doc = docs[places[at]];
+      found[at] += countBitsInWord(bitmap[doc >> 5] & ~(-1 << doc));
+    }
+    for (let at = 0; at < present; at++) found[at] = impacts[found[at]];
+    for (let at = 0; at < present; at++) bounds[places[at]] -= Math.imul(highest - found[at], scale);
     this.#keep(least);
   }
 
   /** Lowers a phrase's share of each bound: to nothing where it cannot match, or to that of its weakest word. */
   cap(phrase: BoundedList, own: Impacts, sieve: Sieve, least: number): void {
     const { docs, bounds, count } = this;
-    const passes = this.#passes;
+    const passes = this.#found;
     sieve.sift(docs, count, passes);
     for (let at = 0; at < count; at++) {
       if (passes[at] === 0 && phrase.isRequired) {
@@ -149,11 +158,31 @@ export class Candidates {
     this.count = kept;
   }
 
-  /** Each candidate's bound times BATCH_SIZE plus its place, ascending. */
-  sorted(): Float64Array {
-    const order = this.#order;
-    for (let at = 0; at < this.count; at++) order[at] = this.bounds[at] * BATCH_SIZE + at;
-    return order.subarray(0, this.count).sort();
+  /** Puts the highest bound first. Few candidates are ever tried, so a heap is cheaper than a sort. */
+  makeHeap(): void {
+    for (let at = (this.count >> 1) - 1; at >= 0; at--) this.#siftDown(at, this.docs[at], this.bounds[at]);
+  }
+
+  /** Takes the first document out of the heap. */
+  pop(): number {
+    const best = this.docs[0];
+    this.count--;
+    this.#siftDown(0, this.docs[this.count], this.bounds[this.count]);
+    return best;
+  }
+
+  #siftDown(start: number, doc: number, bound: number): void {
+    const { docs, bounds, count } = this;
+    let at = start;
+    for (let child = 2 * at + 1; child < count; child = 2 * at + 1) {
+      if (child + 1 < count) child += (bounds[child] - bounds[child + 1]) >>> 31;
+      if (bounds[child] <= bound) break;
+      docs[at] = docs[child];
+      bounds[at] = bounds[child];
+      at = child;
+    }
+    docs[at] = doc;
+    bounds[at] = bound;
   }
 }
 

@@ -160,15 +160,13 @@ class Ranker {
 
   *#tryBestFirst(): Steps<void> {
     const { view, matcher, meter, effort } = this.search;
-    const { docs, bounds } = this.#candidates;
+    const candidates = this.#candidates;
     if (this.top.limit >= MANY_HITS) {
-      for (const { list, scoring } of this.leaves) if (scoring) this.#candidates.readAhead(list, scoring.lengths);
+      for (const { list, scoring } of this.leaves) if (scoring) candidates.readAhead(list, scoring.lengths);
     }
-    const order = this.#candidates.sorted();
-    for (let rank = order.length - 1; rank >= 0; rank--) {
-      const at = order[rank] % BATCH_SIZE;
-      if (bounds[at] < this.#cutoff) break;
-      const doc = docs[at];
+    candidates.makeHeap();
+    while (candidates.count > 0 && candidates.bounds[0] >= this.#cutoff) {
+      const doc = candidates.pop();
       if (this.#matches ? !hasBit(this.#matches, doc) : view.deletions.count > 0 && view.deletions.has(doc)) continue;
       if (this.tried.has(doc)) continue;
       const score = matcher.score(doc, 0);
