@@ -1,7 +1,7 @@
 import { addsToScore, type Occur } from "../../core/query.ts";
 import { BLOCK_DOCS, BLOCK_WORDS, lowestBit } from "../segment/blocks.ts";
 import type { PostingList } from "../segment/posting-list.ts";
-import { borrowMask, type ListedLeaf, type Matcher, NO_MATCH, returnMask } from "./matcher.ts";
+import { type BlockSpan, borrowMask, type ListedLeaf, type Matcher, NO_MATCH, returnMask } from "./matcher.ts";
 
 export interface MatcherClause {
   readonly occur: Occur;
@@ -52,6 +52,10 @@ export class BooleanMatcher implements Matcher {
       if (this.#optional[at].mayMatch(block)) missing--;
     }
     return missing === 0;
+  }
+
+  narrow(span: BlockSpan): void {
+    for (const matcher of this.#required) matcher.narrow?.(span);
   }
 
   restrict(block: number, mask: Int32Array): boolean {

@@ -2,8 +2,8 @@
  * A batch of documents, each with a bound on its score. Every step runs over the whole batch without a branch
  * on the data, so the processor overlaps the cache misses that a search mostly consists of.
  */
-import { BLOCK_SHIFT, countBitsInWord, hasBit, setBit } from "../segment/blocks.ts";
-import type { ImpactRun, Impacts } from "../segment/impacts.ts";
+import { BLOCK_SHIFT, hasBit, setBit } from "../segment/blocks.ts";
+import { IMPACT_STEPS, type ImpactRun, type Impacts } from "../segment/impacts.ts";
 import type { PostingList } from "../segment/posting-list.ts";
 import type { BoundedList } from "./bounded-lists.ts";
 import type { Sieve } from "./matcher.ts";
@@ -14,14 +14,22 @@ const WORDS_PER_CACHE_LINE = 16;
 const MAX_SPARE = 4;
 const spare: Candidates[] = [];
 
+/** A number for each document of a batch. */
+export function newBatch(): Int32Array {
+  return new Int32Array(BATCH_SIZE);
+}
+
+/** The candidates that pass a phrase's sieve: their places, their documents and their weakest words' impacts. */
+const capping = { passed: newBatch(), passing: newBatch(), lowest: newBatch() };
+
 export class Candidates {
   count = 0;
   /** Never read. Writing it keeps the compiler from dropping a read-through as useless. */
   touched = 0;
-  readonly docs = new Int32Array(BATCH_SIZE);
-  readonly bounds = new Int32Array(BATCH_SIZE);
-  readonly #places = new Int32Array(BATCH_SIZE);
-  readonly #found = new Int32Array(BATCH_SIZE);
+  readonly docs = newBatch();
+  readonly bounds = newBatch();
+  readonly #places = newBatch();
+  readonly #found = newBatch();
   overlaps = new Overlaps(0);
 
   static borrow(docCount: number): Candidates {
@@ -92,45 +100,50 @@ export class Candidates {
   }
 
   /** Replaces what `addPresence` added by each document's own impact. */
-  tighten({ bitmap, bitmapRanks }: PostingList, { impacts, highest }: Impacts, scale: number, least: number): void {
-    const { docs, bounds, count } = this;
+  tighten(list: PostingList, impacts: Impacts, scale: number, least: number): void {
+    const { bounds } = this;
     const places = this.#places;
     const found = this.#found;
-    let present = 0;
-    for (let at = 0; at < count; at++) {
-      places[present] = at;
-      found[present] = docs[at] >> 5;
-      present += (bitmap[docs[at] >> 5] >> docs[at]) & 1;
-    }
-    // The shorter a loop, the more of its cache misses overlap.
-    for (let at = 0; at < present; at++) found[at] = bitmapRanks[found[at]];
-    for (let at = 0; at < present; at++) {
-      const doc = docs[places[at]];
-      found[at] += countBitsInWord(bitmap[doc >> 5] & ~(-1 << doc));
-    }
-    for (let at = 0; at < present; at++) found[at] = impacts[found[at]];
-    for (let at = 0; at < present; at++) bounds[places[at]] -= Math.imul(highest - found[at], scale);
+    const { highest } = impacts;
+    const held = this.#findImpacts(list, impacts, this.docs, this.count);
+    for (let at = 0; at < held; at++) bounds[places[at]] -= Math.imul(highest - found[at], scale);
     this.#keep(least);
   }
 
   /** Lowers a phrase's share of each bound: to nothing where it cannot match, or to that of its weakest word. */
-  cap(phrase: BoundedList, own: Impacts, sieve: Sieve, least: number): void {
-    const { docs, bounds, count } = this;
-    const passes = this.#found;
-    sieve.sift(docs, count, passes);
-    for (let at = 0; at < count; at++) {
-      if (passes[at] === 0 && phrase.isRequired) {
-        bounds[at] = -1;
-        continue;
+  cap({ list, caps, scale, isRequired }: BoundedList, own: Impacts, sieve: Sieve, least: number): void {
+    const { docs, bounds } = this;
+    const places = this.#places;
+    const found = this.#found;
+    const { passed, passing, lowest } = capping;
+    const passes = sieve.sift(docs, this.count, passed);
+    for (let at = 0; at < passes; at++) passing[at] = docs[passed[at]];
+    if (isRequired) {
+      for (let at = 0; at < passes; at++) {
+        docs[at] = passing[at];
+        bounds[at] = bounds[passed[at]];
+        passed[at] = at;
       }
-      const doc = docs[at];
-      const counted = impactAt(phrase.list, own, doc);
-      let lowest = passes[at] === 0 ? 0 : counted;
-      for (const { list, impacts } of phrase.caps)
-        if (lowest > 0) lowest = Math.min(lowest, impactAt(list, impacts, doc));
-      bounds[at] -= Math.imul(counted - lowest, phrase.scale);
+      this.count = passes;
     }
+    const held = this.#findImpacts(list, own, docs, this.count);
+    for (let at = 0; at < held; at++) bounds[places[at]] -= Math.imul(found[at], scale);
+    // What passes the sieve is in the list of every word.
+    lowest.fill(IMPACT_STEPS, 0, passes);
+    for (const word of [{ list, impacts: own }, ...caps]) {
+      this.#findImpacts(word.list, word.impacts, passing, passes);
+      for (let at = 0; at < passes; at++) lowest[at] = Math.min(lowest[at], found[at]);
+    }
+    for (let at = 0; at < passes; at++) bounds[passed[at]] += Math.imul(lowest[at], scale);
     this.#keep(least);
+  }
+
+  /** Returns how many of the documents the list holds, and leaves their places and impacts in `places` and `found`. */
+  #findImpacts(list: PostingList, { impacts }: Impacts, docs: Int32Array, count: number): number {
+    const found = this.#found;
+    const held = list.locate(docs, count, this.#places, found);
+    for (let at = 0; at < held; at++) found[at] = impacts[found[at]];
+    return held;
   }
 
   /** Brings what scoring will read of a list into the processor's cache. One score at a time would wait for each. */
@@ -190,9 +203,4 @@ function readThrough(bitmap: Int32Array): number {
   let seen = 0;
   for (let at = 0; at < bitmap.length; at += WORDS_PER_CACHE_LINE) seen |= bitmap[at];
   return seen;
-}
-
-function impactAt(list: PostingList, { impacts }: Impacts, doc: number): number {
-  const index = list.indexOf(doc);
-  return index < 0 ? 0 : impacts[index];
 }

@@ -3,7 +3,7 @@ import type { RangeQuery } from "../../core/query.ts";
 import { covers, overlaps } from "../../core/summary.ts";
 import { BLOCK_SHIFT, BLOCK_WORDS, hasBit, lowestBit } from "../segment/blocks.ts";
 import type { NumberColumn, PartlyLoaded } from "../segment/number-column.ts";
-import { keepBits, type Matcher, NO_MATCH } from "./matcher.ts";
+import { type BlockSpan, keepBits, type Matcher, NO_MATCH } from "./matcher.ts";
 
 /** A matcher that adds nothing to a score. */
 abstract class FilterMatcher implements Matcher {
@@ -68,6 +68,11 @@ export class RangeMatcher extends FilterMatcher {
 
   override mayMatch(block: number): boolean {
     return !this.usesSummaries || overlaps(this.range, this.numbers.leastIn(block), this.numbers.greatestIn(block));
+  }
+
+  narrow(span: BlockSpan): void {
+    while (span.first < span.end && !this.mayMatch(span.first)) span.first++;
+    while (span.first < span.end && !this.mayMatch(span.end - 1)) span.end--;
   }
 
   has(doc: number): boolean {

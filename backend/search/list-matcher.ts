@@ -1,8 +1,9 @@
 import { termScore } from "../../core/bm25.ts";
 import type { Work } from "../../core/reads.ts";
-import { BLOCK_WORDS } from "../segment/blocks.ts";
+import { BLOCK_SHIFT, BLOCK_WORDS } from "../segment/blocks.ts";
 import type { PostingList } from "../segment/posting-list.ts";
 import {
+  type BlockSpan,
   borrowMask,
   keepBits,
   type LeafMatcher,
@@ -48,6 +49,14 @@ export class ListMatcher implements LeafMatcher {
 
   mayMatch(block: number): boolean {
     return this.list.countIn(block) > 0;
+  }
+
+  narrow(span: BlockSpan): void {
+    // A filter's documents often arrive together. A word's seldom do.
+    if (this.scoring) return;
+    const { docs, length } = this.list;
+    span.first = Math.min(Math.max(span.first, docs[0] >> BLOCK_SHIFT), span.end);
+    span.end = Math.max(Math.min(span.end, (docs[length - 1] >> BLOCK_SHIFT) + 1), span.first);
   }
 
   restrict(block: number, mask: Int32Array): boolean {

@@ -5,6 +5,12 @@ import type { PostingList } from "../segment/posting-list.ts";
 /** BM25 scores are never negative. */
 export const NO_MATCH = -1;
 
+/** The blocks from `first` up to `end`. */
+export interface BlockSpan {
+  first: number;
+  end: number;
+}
+
 /** One node of a query, bound to one segment. It answers for a block at a time, or for one document. */
 export interface Matcher {
   /** About how many documents match. */
@@ -17,6 +23,8 @@ export interface Matcher {
   readonly unionOf?: readonly PostingList[] | undefined;
   /** False only when nothing in the block matches. It reads no more than summaries. */
   mayMatch(block: number): boolean;
+  /** Takes blocks that cannot match off both ends, where that is quick to tell. */
+  narrow?(span: BlockSpan): void;
   /**
    * Clears from `mask` the block's documents that do not match, and says whether any is left. If none is,
    * the mask's contents are undefined.
@@ -43,8 +51,8 @@ export interface LeafScoring extends Bm25Parameters {
 
 /** A quick test of many documents at once. */
 export interface Sieve {
-  /** Sets each document's entry in `passes`, to 0 only where the leaf cannot match. */
-  sift(docs: Int32Array, count: number, passes: Int32Array): void;
+  /** Lists in `passed` the places in `docs` at which the leaf may match, and returns how many there are. */
+  sift(docs: Int32Array, count: number, passed: Int32Array): number;
 }
 
 export interface ListedLeaf {

@@ -14,7 +14,7 @@ import type { SegmentSearch } from "./block-scan.ts";
 import { type BoundedList, BoundedLists } from "./bounded-lists.ts";
 import { BATCH_SIZE, Candidates } from "./candidates.ts";
 import { MatchSet } from "./match-set.ts";
-import { type ListedLeaf, NO_MATCH } from "./matcher.ts";
+import { type BlockSpan, type ListedLeaf, NO_MATCH } from "./matcher.ts";
 import type { Steps } from "./steps.ts";
 import type { TopDocs } from "./top-docs.ts";
 
@@ -40,8 +40,7 @@ class Ranker {
   readonly #candidates: Candidates;
   readonly #proposed: Int32Array | undefined;
   /** No match lies outside these blocks. */
-  #firstBlock = 0;
-  #endBlock: number;
+  readonly #span: BlockSpan;
   /** The lists before this one are sparse, except perhaps the first. */
   #firstDense: number;
   #batchSize = FIRST_BATCH_SIZE;
@@ -59,7 +58,7 @@ class Ranker {
     this.#lists = bounds.lists;
     this.#candidates = Candidates.borrow(docCount);
     this.#proposed = this.#lists.length > FEW_LISTS ? newBitset(docCount) : undefined;
-    this.#endBlock = blockCountOf(docCount);
+    this.#span = { first: 0, end: blockCountOf(docCount) };
     this.#firstDense = 1;
     while (this.#lists[this.#firstDense]?.list.isDense === false) this.#firstDense++;
   }
@@ -67,10 +66,10 @@ class Ranker {
   *rank(): Steps<void> {
     const { meter } = this.search;
     const lists = this.#lists;
-    this.#trimBlocks();
+    this.#narrowSpan();
     if (this.#firstDense > 1 && this.#canWinFrom(0)) {
       const { overlaps } = this.#candidates;
-      overlaps.clear(this.#firstBlock, this.#endBlock);
+      overlaps.clear(this.#span);
       for (let at = 0; at < this.#firstDense; at++) {
         overlaps.add(lists[at], this.#startOf(lists[at]), this.#endOf(lists[at]));
         meter.work.postings += this.#endOf(lists[at]) - this.#startOf(lists[at]);
@@ -90,20 +89,20 @@ class Ranker {
   }
 
   #startOf({ list }: BoundedList): number {
-    return list.blockStarts[this.#firstBlock];
+    return this.#span.first === 0 ? 0 : list.blockStarts[this.#span.first];
   }
 
   #endOf({ list }: BoundedList): number {
-    return list.blockStarts[this.#endBlock];
+    return this.#span.end === list.blockCount ? list.length : list.blockStarts[this.#span.end];
   }
 
-  #trimBlocks(): void {
+  #narrowSpan(): void {
     const { matcher, meter } = this.search;
-    const blockCount = this.#endBlock;
-    while (this.#firstBlock < this.#endBlock && !matcher.mayMatch(this.#firstBlock)) this.#firstBlock++;
-    while (this.#firstBlock < this.#endBlock && !matcher.mayMatch(this.#endBlock - 1)) this.#endBlock--;
-    meter.work.blocksRead += this.#endBlock - this.#firstBlock;
-    meter.work.blocksSkipped += blockCount - (this.#endBlock - this.#firstBlock);
+    const span = this.#span;
+    const blockCount = span.end;
+    matcher.narrow?.(span);
+    meter.work.blocksRead += span.end - span.first;
+    meter.work.blocksSkipped += blockCount - (span.end - span.first);
   }
 
   /** Covers the documents that are in this list and in none before it. */
@@ -177,7 +176,7 @@ class Ranker {
       }
       if (meter.isDue(1 + (effort >> 3))) yield;
     }
-    const docCount = (this.#endBlock - this.#firstBlock) << BLOCK_SHIFT;
+    const docCount = (this.#span.end - this.#span.first) << BLOCK_SHIFT;
     if (!this.#matches && this.#misses * DOCS_PER_TRY > docCount)
       this.#matches = (yield* MatchSet.of(this.search)).bits;
   }

@@ -1,5 +1,6 @@
 import { BLOCK_WORDS, newBitset } from "../segment/blocks.ts";
 import type { BoundedList } from "./bounded-lists.ts";
+import type { BlockSpan } from "./matcher.ts";
 
 /**
  * The documents that are in several of a query's sparse lists, and what all but the first of those add.
@@ -18,9 +19,9 @@ export class Overlaps {
     this.sums = new Int32Array(docCount);
   }
 
-  clear(firstBlock: number, endBlock: number): void {
-    this.#seen.fill(0, firstBlock * BLOCK_WORDS, endBlock * BLOCK_WORDS);
-    this.shared.fill(0, firstBlock * BLOCK_WORDS, endBlock * BLOCK_WORDS);
+  clear({ first, end }: BlockSpan): void {
+    this.#seen.fill(0, first * BLOCK_WORDS, end * BLOCK_WORDS);
+    this.shared.fill(0, first * BLOCK_WORDS, end * BLOCK_WORDS);
   }
 
   add({ list: { docs }, impacts, scale, bonus }: BoundedList, from: number, to: number): void {

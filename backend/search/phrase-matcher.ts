@@ -2,6 +2,7 @@ import type { Phrase } from "../../core/query.ts";
 import { BLOCK_SHIFT, BLOCK_WORDS, lowestBit } from "../segment/blocks.ts";
 import type { PostingList } from "../segment/posting-list.ts";
 import type { TermIndex } from "../segment/term-index.ts";
+import { newBatch } from "./candidates.ts";
 import { ListMatcher, leafScore } from "./list-matcher.ts";
 import { type LeafMatcher, type LeafScoring, type ListedLeaf, NO_MATCH, type Sieve } from "./matcher.ts";
 import { countStarts, gapBefore, type PhraseWord } from "./phrase-starts.ts";
@@ -10,6 +11,8 @@ import type { Meter, Steps } from "./steps.ts";
 /** A search cannot pause inside a block, so one that may take more comparisons than this is counted beforehand. */
 const COMPARISONS_PER_STEP = 1 << 19;
 const NOT_LOADED = new Uint16Array(0);
+/** The documents that are still in the sieve, where the phrase may start in each, and one word's postings there. */
+const sifting = { left: newBatch(), starts: newBatch(), places: newBatch(), found: newBatch() };
 
 interface Word extends PhraseWord {
   readonly ordinal: number;
@@ -107,21 +110,33 @@ export class PhraseMatcher implements LeafMatcher, Sieve {
    * Turns each word's signature back by its offset, and each later word's also by every distance that the slop
    * allows. Where the phrase starts, all of them then share a bit.
    */
-  sift(docs: Int32Array, count: number, passes: Int32Array): void {
-    passes.fill(0xffff, 0, count);
+  sift(docs: Int32Array, count: number, passed: Int32Array): number {
+    const { left, starts, places, found } = sifting;
+    for (let at = 0; at < count; at++) {
+      passed[at] = at;
+      left[at] = docs[at];
+      starts[at] = 0xffff;
+    }
+    let leftCount = count;
     let offset = 0;
     for (const word of this.#words) {
       const signatures = word.signatures ?? this.#load(word);
       offset = (offset + word.gap) & 15;
       const slop = word === this.#words[0] ? 0 : Math.min(this.slop, 15);
-      for (let at = 0; at < count; at++) {
-        if (passes[at] === 0) continue;
-        const posting = word.list.indexOf(docs[at]);
-        let signature = posting < 0 ? 0 : signatures[posting];
+      const held = word.list.locate(left, leftCount, places, found);
+      for (let at = 0; at < held; at++) found[at] = signatures[found[at]];
+      let kept = 0;
+      for (let at = 0; at < held; at++) {
+        let signature = found[at];
         for (let turn = 0; turn < slop; turn++) signature |= (signature >>> 1) | ((signature & 1) << 15);
-        passes[at] &= (signature | (signature << 16)) >>> offset;
+        passed[kept] = passed[places[at]];
+        left[kept] = left[places[at]];
+        starts[kept] = starts[places[at]] & ((signature | (signature << 16)) >> offset);
+        kept += (0 - starts[kept]) >>> 31;
       }
+      leftCount = kept;
     }
+    return leftCount;
   }
 
   /** Counts, with pauses, in the blocks where long and repetitive documents could hold up other searches. */

@@ -16,6 +16,7 @@ export class PostingList {
   readonly totals: Int32Array;
   /** Block `b` holds the postings from `blockStarts[b]` up to `blockStarts[b + 1]`. */
   readonly blockStarts: Int32Array;
+  readonly blockCount: number;
   readonly isDense: boolean;
   readonly bitmap: Int32Array = NO_BITMAP;
   /** How many postings lie before each word of the bitmap. */
@@ -33,6 +34,7 @@ export class PostingList {
     fill: (docs: Int32Array, totals: Int32Array) => void,
   ) {
     const blockCount = blockCountOf(docCount);
+    this.blockCount = blockCount;
     this.isDense = length * DENSE_RATIO > docCount;
     const words = this.isDense ? blockCount * BLOCK_WORDS : 0;
     const bitmapAt = 2 * length + blockCount + 2;
@@ -62,6 +64,46 @@ export class PostingList {
     const end = this.blockStarts[(doc >> BLOCK_SHIFT) + 1];
     const index = lowerBound(this.docs, doc, this.blockStarts[doc >> BLOCK_SHIFT], end);
     return index < end && this.docs[index] === doc ? index : -1;
+  }
+
+  /**
+   * As `indexOf`, for many documents. For each one that the list holds it gives its place in `docs` and its index, and
+   * it returns their number. The loops are short, since the processor then overlaps more of their cache misses.
+   */
+  locate(docs: Int32Array, count: number, places: Int32Array, indexes: Int32Array): number {
+    return this.isDense
+      ? this.#locateByBitmap(docs, count, places, indexes)
+      : this.#search(docs, count, places, indexes);
+  }
+
+  #locateByBitmap(docs: Int32Array, count: number, places: Int32Array, indexes: Int32Array): number {
+    const { bitmap, bitmapRanks } = this;
+    let held = 0;
+    for (let at = 0; at < count; at++) {
+      places[held] = at;
+      indexes[held] = docs[at] >> 5;
+      held += (bitmap[docs[at] >> 5] >> docs[at]) & 1;
+    }
+    for (let at = 0; at < held; at++) indexes[at] = bitmapRanks[indexes[at]];
+    for (let at = 0; at < held; at++) {
+      const doc = docs[places[at]];
+      indexes[at] += countBitsInWord(bitmap[doc >> 5] & ~(-1 << doc));
+    }
+    return held;
+  }
+
+  #search(docs: Int32Array, count: number, places: Int32Array, indexes: Int32Array): number {
+    const { blockStarts, docs: listed } = this;
+    const last = this.length - 1;
+    // This only brings each document's block into the processor's cache.
+    for (let at = 0; at < count; at++) indexes[at] = listed[Math.min(blockStarts[docs[at] >> BLOCK_SHIFT], last)];
+    let held = 0;
+    for (let at = 0; at < count; at++) {
+      places[held] = at;
+      indexes[held] = this.indexOf(docs[at]);
+      held += ~indexes[held] >>> 31;
+    }
+    return held;
   }
 
   frequencyAt(index: number): number {
