@@ -10,6 +10,8 @@ export interface Tuning {
   readonly maxSegmentBytes: number;
   /** Decoded postings, positions and columns, over all collections. */
   readonly cacheBytes: number;
+  /** If this is more, the cache grows with the index up to it. */
+  readonly maxCacheBytes: number;
   /** Quantized vectors, over all collections. Those that do not fit are read from their files by each search. */
   readonly vectorBytes: number;
   /** After this long without a write, a collection is flushed and merged into fewer segments. */
@@ -25,6 +27,7 @@ export const DEFAULT_TUNING: Tuning = {
   mergeFactor: 4,
   maxSegmentBytes: 128 * MIB,
   cacheBytes: 112 * MIB,
+  maxCacheBytes: 0,
   vectorBytes: 1024 * MIB,
   idleMs: 2000,
   feedPageBytes: 1024 * 1024,

@@ -1,3 +1,4 @@
+import { totalmem } from "node:os";
 import { LocalPartition } from "../backend/local-partition.ts";
 import { readBinding } from "../backend/replication/set-binding.ts";
 import { WorkerJobs } from "../backend/segment/worker-jobs.ts";
@@ -20,7 +21,10 @@ export interface BackendOptions extends ServerSecurity, QueueLimits {
   readonly partition: number;
   readonly partitionCount: number;
   readonly listen: Address;
+  /** Without it, the cache grows with the index. */
   readonly cacheBytes?: number;
+  /** How many backends share this machine's memory. Default 1. */
+  readonly backendsOnMachine?: number;
   readonly vectorBytes?: number;
   readonly tuning?: Partial<Tuning>;
   /** Callers must show one of them. With none, the backend listens only on loopback. */
@@ -60,6 +64,7 @@ export function startBackend(options: BackendOptions): Promise<RunningBackend> {
       partitionCount: options.partitionCount,
       tuning: {
         cacheBytes: options.cacheBytes ?? DEFAULT_TUNING.cacheBytes,
+        maxCacheBytes: options.cacheBytes ?? Math.floor(memoryForCaches() / (options.backendsOnMachine ?? 1)),
         vectorBytes: options.vectorBytes ?? DEFAULT_TUNING.vectorBytes,
         ...options.tuning,
       },
@@ -84,4 +89,9 @@ export function startBackend(options: BackendOptions): Promise<RunningBackend> {
 function checkAdvertised({ host }: Address): void {
   if (/^(0\.0\.0\.0|[0:]+)$/.test(host))
     throw invalid(`others cannot reach a replica at ${host}; give --advertise HOST:PORT`);
+}
+
+/** A quarter of the machine's memory, or of the container's. */
+function memoryForCaches(): number {
+  return Math.min(totalmem(), process.constrainedMemory() || totalmem()) / 4;
 }

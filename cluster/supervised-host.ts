@@ -177,6 +177,7 @@ export class SupervisedHost implements LayoutHost {
       partitionCount: folders.length,
       listen: { host: DEFAULTS.host, port: 0 },
       cacheBytes,
+      backendsOnMachine: folders.length,
       vectorBytes,
     };
     backends.push(

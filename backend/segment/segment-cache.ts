@@ -1,6 +1,9 @@
 import { LRUCache } from "lru-cache";
 import { RowCache } from "../vectors/row-cache.ts";
 
+/** About what the words that people search for take once decoded. With less, searches spend their time decoding. */
+const BUDGET_PER_INDEX_BYTE = 5;
+
 export interface Cacheable {
   readonly byteSize: number;
 }
@@ -12,13 +15,24 @@ export class SegmentCache {
   readonly rows: RowCache;
   readonly #entries: LRUCache<number | string, Cacheable>;
   #nextKey = 0;
+  #indexBytes = 0;
 
-  constructor(maxBytes: number, vectorBytes = 0) {
+  /** The budget is `leastBytes`, and grows with the index up to `mostBytes`. */
+  constructor(
+    private readonly leastBytes: number,
+    vectorBytes = 0,
+    mostBytes = 0,
+  ) {
     this.rows = new RowCache(vectorBytes);
     this.#entries = new LRUCache({
-      maxSize: maxBytes,
+      maxSize: Math.max(leastBytes, mostBytes),
       sizeCalculation: (entry, key) => entry.byteSize + (typeof key === "string" ? 2 * key.length : 0) + 200,
     });
+  }
+
+  /** Hears of the stored postings and positions of each segment that opens, and with a minus, that closes. */
+  addIndexBytes(bytes: number): void {
+    this.#indexBytes += bytes;
   }
 
   /** Sets aside `count` consecutive keys, and returns the first. */
@@ -34,6 +48,8 @@ export class SegmentCache {
 
   put<Entry extends Cacheable>(key: number | string, entry: Entry): Entry {
     this.#entries.set(key, entry);
+    const budget = Math.max(this.leastBytes, BUDGET_PER_INDEX_BYTE * this.#indexBytes);
+    while (this.#entries.calculatedSize > budget && this.#entries.size > 1) this.#entries.pop();
     return entry;
   }
 

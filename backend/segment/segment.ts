@@ -112,13 +112,20 @@ export class Segment implements SegmentInput {
   }
 
   retain(): void {
-    this.#users++;
+    if (this.#users++ === 0) this.cache.addIndexBytes(this.#indexBytes);
   }
 
   release(): void {
     if (--this.#users > 0) return;
+    this.cache.addIndexBytes(-this.#indexBytes);
     this.#file.close();
     for (const field of this.#fields.values()) field.close();
+  }
+
+  get #indexBytes(): number {
+    const indexes = this.metadata.fields.flatMap(({ terms, words, values }) => [terms, words, values]);
+    const extents = indexes.flatMap((index) => (index ? [index.postings, index.positions] : []));
+    return extents.reduce((sum, [start, end]) => sum + end - start, 0);
   }
 }
 

@@ -1,7 +1,10 @@
 /** What `npm start` runs: `concord serve`, with a real collection to search. */
-import { Command } from "commander";
-import { addServeFlags, notEmpty } from "../program/flags.ts";
-import { runProgram } from "../program/run-program.ts";
+import { tuneRuntimeForServing } from "../../cluster/runtime-tuning.ts";
+
+tuneRuntimeForServing();
+const { Command } = await import("commander");
+const { addServeFlags, notEmpty } = await import("../program/flags.ts");
+const { runProgram } = await import("../program/run-program.ts");
 
 const program = addServeFlags(new Command("npm start --").exitOverride())
   .option("--data <dir>", "the cluster's folder", notEmpty, ".concord")

@@ -126,7 +126,11 @@ export function addListenFlags(command: Command): Command {
 
 export function addCacheFlag(command: Command): Command {
   return command
-    .option("--cache-mb <size>", "MiB of index data that a backend keeps in memory", wholeNumber(1))
+    .option(
+      "--cache-mb <size>",
+      "MiB of index data that a backend keeps in memory (default: by the index)",
+      wholeNumber(1),
+    )
     .option("--vector-mb <size>", "MiB of quantized vectors that a backend keeps in memory", wholeNumber(1));
 }
 

@@ -1,4 +1,3 @@
-import { tuneRuntimeForServing } from "../../cluster/runtime-tuning.ts";
 import { type ServedCluster, serve } from "../../cluster/serve.ts";
 import { memoryLimits, type ServeFlags } from "./flags.ts";
 import { stopRequested } from "./run-program.ts";
@@ -10,7 +9,6 @@ export async function serveUntilStopped(
   flags: ServeFlags,
   onReady?: (cluster: ServedCluster) => Promise<void>,
 ): Promise<void> {
-  tuneRuntimeForServing();
   const { data, partitions } = flags;
   const cluster = await serve({
     data,

@@ -1,6 +1,5 @@
 import { parseAddress } from "../../../cluster/addresses.ts";
 import { startBackend } from "../../../cluster/backend-node.ts";
-import { tuneRuntimeForServing } from "../../../cluster/runtime-tuning.ts";
 import type { SecretFlags } from "../../program/access-flags.ts";
 import type { EtcdFlags } from "../../program/etcd-flags.ts";
 import { memoryLimits, type ServerFlags, type StorageFlags } from "../../program/flags.ts";
@@ -18,7 +17,6 @@ interface BackendFlags extends StorageFlags, SecretFlags, ServerFlags, EtcdFlags
 }
 
 export async function run(flags: BackendFlags): Promise<void> {
-  tuneRuntimeForServing();
   const { data, partition: place } = flags;
   const etcd = etcdOptions(flags);
   const backend = await startBackend({

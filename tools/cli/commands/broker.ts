@@ -1,5 +1,4 @@
 import { startBroker } from "../../../cluster/broker-node.ts";
-import { tuneRuntimeForServing } from "../../../cluster/runtime-tuning.ts";
 import { invalid } from "../../../core/errors.ts";
 import type { SecretFlags } from "../../program/access-flags.ts";
 import type { EtcdFlags } from "../../program/etcd-flags.ts";
@@ -15,7 +14,6 @@ interface BrokerFlags extends ListenFlags, SecretFlags, EtcdFlags {
 }
 
 export async function run(flags: BrokerFlags): Promise<void> {
-  tuneRuntimeForServing();
   const { backends = [] } = flags;
   const etcd = etcdOptions(flags);
   if (!etcd === !flags.backends) throw invalid("give either --backends or --etcd");

@@ -1,0 +1,42 @@
+import { expect, test } from "vitest";
+import { buildSegment } from "../../backend/segment/build-segment.ts";
+import { Segment } from "../../backend/segment/segment.ts";
+import { SegmentCache } from "../../backend/segment/segment-cache.ts";
+import { fileInMemory } from "../../backend/storage/directory.ts";
+import { Schema } from "../../core/schema.ts";
+import { BODY_ONLY } from "../support/documents.ts";
+
+const ids = Array.from({ length: 5000 }, (_, id) => `${id}`);
+const lines = ids.map((id) => `{"id":${id},"body":"cocoa bean harvest"}\n`);
+const file = buildSegment(new Schema(BODY_ONLY), ids, Buffer.from(lines.join("")));
+
+function openSegment(cache) {
+  const segment = new Segment(fileInMemory("segment", file), cache);
+  segment.retain();
+  return segment;
+}
+
+/** How many entries of 1,000 bytes it keeps. */
+function capacityOf(cache) {
+  const keys = Array.from({ length: 1000 }, () => cache.reserveKeys(1));
+  for (const key of keys) cache.put(key, { byteSize: 800 });
+  return keys.filter((key) => cache.get(key)).length;
+}
+
+test("the cache grows with the open segments up to its limit, and shrinks when they close", () => {
+  const cache = new SegmentCache(10_000, 0, 400_000);
+  expect(capacityOf(cache)).toBe(10);
+  // Three words in each document, with a byte for the posting and one for the position.
+  const segments = [openSegment(cache)];
+  expect(capacityOf(cache)).toBe(150);
+  segments.push(openSegment(cache), openSegment(cache));
+  expect(capacityOf(cache)).toBe(400);
+  for (const segment of segments) segment.release();
+  expect(capacityOf(cache)).toBe(10);
+});
+
+test("a cache of a given size keeps to it", () => {
+  const cache = new SegmentCache(10_000, 0, 10_000);
+  openSegment(cache);
+  expect(capacityOf(cache)).toBe(10);
+});
