@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { analyzerNamed } from "../core/analysis/analyzer.ts";
 import {
   type AnalyzeRequest,
@@ -45,6 +46,8 @@ import type { SearchRunner } from "./serving/search-runner.ts";
 import { checkHealth, HEALTH_TIMEOUT_MS, STATUS_TIMEOUT_MS, statusOf } from "./status.ts";
 import { suggest } from "./suggest/suggest.ts";
 
+const COMPILED_SEARCH_REQUEST = z.compile(searchRequest);
+
 /** Makes many partitions answer as one index. It keeps only caches, so any number can run side by side. */
 export class Broker implements ConcordService {
   readonly #current: CurrentLayout;
@@ -62,7 +65,7 @@ export class Broker implements ConcordService {
   }
 
   async search(name: string, input: SearchRequest, cancellation?: Cancellation): Promise<SearchResponse<string>> {
-    const request = validate(searchRequest, input);
+    const request = validate(COMPILED_SEARCH_REQUEST, input);
     const deadline = new Deadline(request.timeoutMs ?? DEFAULTS.searchTimeoutMs, cancellation);
     const response = await this.runSearch(name, request, deadline, () =>
       this.#withCollection(name, deadline, (collection, view) =>

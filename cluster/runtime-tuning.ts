@@ -1,8 +1,14 @@
+import { spawnSync } from "node:child_process";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 
-/** Left alone, glibc keeps what finished merges and their threads used, which doubles a backend's memory. */
-export const BACKEND_ENVIRONMENT = { MALLOC_MMAP_THRESHOLD_: String(256 * 1024), MALLOC_ARENA_MAX: "1" };
+export const BACKEND_ENVIRONMENT = {
+  // Left alone, glibc keeps what finished merges and their threads used, which doubles a backend's memory.
+  MALLOC_MMAP_THRESHOLD_: String(256 * 1024),
+  MALLOC_ARENA_MAX: "1",
+  // Searches leap about in the cached lists, and huge pages make each leap cheaper.
+  GLIBC_TUNABLES: "glibc.malloc.hugetlb=1",
+};
 
 /** V8 reads these only at start-up. A search leaves little garbage, so a small young generation will do. */
 export const BACKEND_FLAGS = ["--no-memory-reducer", "--min-semi-space-size=4", "--max-semi-space-size=4"];
@@ -11,6 +17,14 @@ export const BACKEND_FLAGS = ["--no-memory-reducer", "--min-semi-space-size=4", 
 export function collectGarbage(): void {
   setFlagsFromString("--expose-gc");
   runInNewContext("gc()");
+}
+
+/**
+ * For this process and the children that it will start. Linux lets a process that a message wakes push the sender
+ * aside, which cuts the batches of both short. Its batch policy does not. Where `chrt` is missing, nothing changes.
+ */
+export function takeTurnsInBatches(): void {
+  if (process.platform === "linux") spawnSync("chrt", ["--batch", "--pid", "0", `${process.pid}`], { stdio: "ignore" });
 }
 
 /** Suits V8 to a server process. It changes no answer. Call it before the heap has grown by loading other modules. */

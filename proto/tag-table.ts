@@ -1,32 +1,41 @@
+const SLOTS = 256;
+
 /**
- * Short-lived entries by number. A long-lived `Map` would do the same, but V8 links each table that a map has
+ * Short-lived entries by rising numbers. A long-lived `Map` would do the same, but V8 links each table that a map has
  * outgrown to the next, so everything that ever passed through one survives into the old generation.
  */
 export class TagTable<Entry> {
-  readonly #entries: Record<number, Entry> = {};
-
-  constructor() {
-    // A far-off key makes V8 hold the entries as a hash table rather than as an ever longer array.
-    this.#entries[2 ** 30] = undefined as Entry;
-    delete this.#entries[2 ** 30];
-  }
+  readonly #tags = new Array<number>(SLOTS).fill(0);
+  readonly #slots = new Array<Entry | undefined>(SLOTS).fill(undefined);
+  /** The few entries whose slot was taken. */
+  readonly #others = new Map<number, Entry>();
 
   get(tag: number): Entry | undefined {
-    return this.#entries[tag];
+    const slot = tag % SLOTS;
+    return (this.#tags[slot] === tag ? this.#slots[slot] : undefined) ?? this.#others.get(tag);
   }
 
   set(tag: number, entry: Entry): void {
-    this.#entries[tag] = entry;
+    const slot = tag % SLOTS;
+    this.take(tag);
+    if (this.#slots[slot] !== undefined) this.#others.set(tag, entry);
+    else {
+      this.#tags[slot] = tag;
+      this.#slots[slot] = entry;
+    }
   }
 
   /** Removes an entry, and returns it. */
   take(tag: number): Entry | undefined {
-    const entry = this.#entries[tag];
-    delete this.#entries[tag];
+    const entry = this.get(tag);
+    if (this.#tags[tag % SLOTS] === tag) this.#slots[tag % SLOTS] = undefined;
+    if (this.#others.size > 0) this.#others.delete(tag);
     return entry;
   }
 
   entries(): [tag: number, entry: Entry][] {
-    return Object.entries(this.#entries).map(([tag, entry]) => [Number(tag), entry]);
+    const entries = [...this.#others];
+    for (const [slot, entry] of this.#slots.entries()) if (entry !== undefined) entries.push([this.#tags[slot], entry]);
+    return entries;
   }
 }

@@ -83,13 +83,15 @@ export class Compiler {
   }
 
   #parts(items: readonly Syntax[], boost: number): Part[] {
-    return items.flatMap((item) => {
+    const parts: Part[] = [];
+    for (const item of items) {
       const isSigned = item.kind === "required" || item.kind === "excluded";
       const query = this.compile(isSigned ? item.item : item, boost);
-      if (!query) return [];
+      if (!query) continue;
       const isStopWord = item.kind === "word" && item.field === undefined && this.#isDroppedSomewhere(query);
-      return isSigned ? { query, sign: item.kind } : { query, isStopWord };
-    });
+      parts.push({ query, sign: isSigned ? item.kind : undefined, isStopWord });
+    }
+    return parts;
   }
 
   #isDroppedSomewhere(word: Query): boolean {
