@@ -8,39 +8,66 @@ const MORE = 15;
 
 /** A chunk of several documents is never larger. */
 export const CHUNK_BYTES = 4096;
-const output = Buffer.allocUnsafeSlow(CHUNK_BYTES);
+/** Most runs are shorter. Copying this much whatever their length saves a branch that is often guessed wrong. */
+const STRIDE = 16;
+/** Newlines are looked for each time that this much more has been decoded. */
+const STEP_BYTES = 384;
+
+const output = Buffer.alloc(CHUNK_BYTES + STRIDE);
+const outputView = new DataView(output.buffer, output.byteOffset, output.length);
+/** The block, with room to read past its end. Even one that does not compress is less than twice as large. */
+const input = Buffer.alloc(2 * CHUNK_BYTES);
+const inputView = new DataView(input.buffer, input.byteOffset, input.length);
 
 /**
  * One line of an LZ4 block of lines. The library decodes only whole blocks, each into a new native buffer that
- * takes a full garbage collection to free. This stops at the line, and allocates only its text.
+ * takes a full garbage collection to free. This stops soon after the line, and allocates only its text.
  */
 export function decodeLine(block: Buffer, line: number): string {
   if (block.readUInt32LE() > CHUNK_BYTES) return uncompressSync(block).subarray(0, -1).toString();
-  let from = SIZE_BYTES;
-  let to = 0;
-  let newlinesLeft = line + 1;
-  while (newlinesLeft > 0 && from < block.length) {
-    const token = block[from++];
-    let literals = token >> 4;
-    for (let more = literals === MORE; more; more = block[from++] === 0xff) literals += block[from];
-    for (const end = to + literals; to < end; to++) {
-      const byte = block[from++];
-      output[to] = byte;
-      if (byte === NEWLINE) newlinesLeft--;
-    }
-    if (from === block.length) break;
-    let source = to - (block[from] | (block[from + 1] << 8));
-    from += 2;
-    let length = token & MORE;
-    for (let more = length === MORE; more; more = block[from++] === 0xff) length += block[from];
-    for (const end = to + length + MIN_MATCH; to < end; to++) {
-      const byte = output[source++];
-      output[to] = byte;
-      if (byte === NEWLINE) newlinesLeft--;
-    }
+  input.set(block);
+  const progress = { from: SIZE_BYTES, to: 0 };
+  let start = 0;
+  for (let passed = 0; ; ) {
+    const end = output.indexOf(NEWLINE, start);
+    // What lies past `to` is left over from other blocks.
+    if (end < 0 || end >= progress.to) decodeSome(progress, block.length);
+    else if (passed++ === line) return output.toString("utf8", start, end);
+    else start = end + 1;
   }
-  // The last sequence may have gone on past the line.
-  let end = output.lastIndexOf(NEWLINE, to - 1);
-  for (; newlinesLeft < 0; newlinesLeft++) end = output.lastIndexOf(NEWLINE, end - 1);
-  return output.toString("utf8", line === 0 ? 0 : output.lastIndexOf(NEWLINE, end - 1) + 1, end);
+}
+
+function decodeSome(progress: { from: number; to: number }, blockEnd: number): void {
+  let { from, to } = progress;
+  if (from >= blockEnd) throw new RangeError("the block has no such line");
+  for (const enough = to + STEP_BYTES; to < enough; ) {
+    const token = input[from++];
+    let literals = token >> 4;
+    for (let more = literals === MORE; more; more = input[from++] === 0xff) literals += input[from];
+    copy(inputView, from, to, literals);
+    from += literals;
+    to += literals;
+    if (from >= blockEnd) break;
+    const distance = inputView.getUint16(from, true);
+    from += 2;
+    let length = (token & MORE) + MIN_MATCH;
+    for (let more = length === MORE + MIN_MATCH; more; more = input[from++] === 0xff) length += input[from];
+    if (distance >= Int32Array.BYTES_PER_ELEMENT) copy(outputView, to - distance, to, length);
+    else for (let at = to; at < to + length; at++) output[at] = output[at - distance];
+    to += length;
+  }
+  progress.from = from;
+  progress.to = to;
+}
+
+/** Copies to `output` in whole strides, a word at a time, and so may write past `length`. */
+function copy(source: DataView, from: number, to: number, length: number): void {
+  let done = 0;
+  do {
+    outputView.setInt32(to + done, source.getInt32(from + done, true), true);
+    outputView.setInt32(to + done + 4, source.getInt32(from + done + 4, true), true);
+    outputView.setInt32(to + done + 8, source.getInt32(from + done + 8, true), true);
+    outputView.setInt32(to + done + 12, source.getInt32(from + done + 12, true), true);
+    done += STRIDE;
+  } while (done < length);
 }
