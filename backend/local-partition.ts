@@ -73,8 +73,7 @@ export class LocalPartition implements Member {
     const { directory, jobs = INLINE_JOBS, report = () => {} } = options;
     const tuning = { ...DEFAULT_TUNING, ...options.tuning };
     const record = await openRecord(directory, options.partition, options.partitionCount);
-    const cache = new SegmentCache(tuning.cacheBytes, tuning.vectorBytes, tuning.maxCacheBytes);
-    const context = { directory, jobs, report, tuning, cache };
+    const context = { directory, jobs, report, tuning, cache: new SegmentCache(tuning) };
     const partition = new LocalPartition(record, context);
     try {
       for (const entry of record.catalog.collections) {

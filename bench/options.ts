@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Command, InvalidArgumentError, Option } from "commander";
+import { wholeNumber } from "../tools/program/flags.ts";
 import { readWebQueries } from "./corpus/queries.ts";
 import { features } from "./parts/features.ts";
 import type { Part } from "./parts/part.ts";
@@ -45,7 +46,7 @@ export interface Options extends QueryOptions {
 }
 
 export function addCorpusOptions(command: Command): Command {
-  return command.option("--documents <n>", "use the first N documents (default: all)", wholeNumber).addOption(
+  return command.option("--documents <n>", "use the first N documents (default: all)", wholeNumber(1)).addOption(
     new Option("--cache <folder>", "where the corpus, the peers and the indexes are kept")
       .env("CONCORD_BENCH_CACHE")
       .argParser((folder) => resolve(folder))
@@ -60,9 +61,9 @@ export function addQueryOptions(command: Command): Command {
         .argParser(readWebQueries)
         .default([], "none"),
     )
-    .option("--passes <n>", "timed passes over each workload", wholeNumber, 3)
-    .option("--per-kind <n>", "queries of each kind in a pass; slow features get fewer", wholeNumber, 300)
-    .option("--warm-up <n>", "untimed requests to each engine", wholeNumber, 50_000)
+    .option("--passes <n>", "timed passes over each workload", wholeNumber(1), 3)
+    .option("--per-kind <n>", "queries of each kind in a pass; slow features get fewer", wholeNumber(1), 300)
+    .option("--warm-up <n>", "untimed requests to each engine", wholeNumber(1), 50_000)
     .addOption(
       new Option("--seed <text>", "repeat an earlier run's queries").default(randomBytes(4).toString("hex"), "random"),
     );
@@ -74,7 +75,7 @@ export function parseOptions(): Options {
     .description("Times Concord beside its peers, and fails on a wrong answer or a missed target. Linux only.")
     .option("--only <names>", `comma-separated ${choices}`, knownNames)
     .option("--long-documents <file>", 'JSON Lines with "body" and "title" keys, for the part of that name')
-    .option("--vectors <n>", "how many, for the part of that name", wholeNumber, 1_000_000)
+    .option("--vectors <n>", "how many, for the part of that name", wholeNumber(1), 1_000_000)
     .option("--no-peer", "leave the other engines out, and with them most targets")
     .option("--reuse", "keep the servers' indexes of the last run, and so do not time the import")
     .parse();
@@ -97,11 +98,6 @@ export function parseOptions(): Options {
     (part) => (isChosen(part) || linesOf(part).length > 0) && canRun(part.name, part.objection?.(flags)),
   );
   return { ...flags, parts, ranking: linesOf(ranking), features: linesOf(features) };
-}
-
-function wholeNumber(text: string): number {
-  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError("Expected a whole number from 1.");
-  return Number(text);
 }
 
 function knownNames(list: string): string[] {

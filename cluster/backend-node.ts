@@ -16,6 +16,9 @@ import type { ReplicationOptions } from "./replicas/etcd-options.ts";
 import { collectGarbage } from "./runtime-tuning.ts";
 import { startInSteps } from "./start-in-steps.ts";
 
+/** Small enough for several backends that know nothing of each other to share a machine. */
+const CACHE_SHARE = 1 / 8;
+
 export interface BackendOptions extends ServerSecurity, QueueLimits {
   readonly data: string;
   readonly partition: number;
@@ -23,8 +26,8 @@ export interface BackendOptions extends ServerSecurity, QueueLimits {
   readonly listen: Address;
   /** Without it, the cache grows with the index. */
   readonly cacheBytes?: number;
-  /** How many backends share this machine's memory. Default 1. */
-  readonly backendsOnMachine?: number;
+  /** The share of the machine's memory that it may then grow to. */
+  readonly cacheShare?: number;
   readonly vectorBytes?: number;
   readonly tuning?: Partial<Tuning>;
   /** Callers must show one of them. With none, the backend listens only on loopback. */
@@ -64,7 +67,7 @@ export function startBackend(options: BackendOptions): Promise<RunningBackend> {
       partitionCount: options.partitionCount,
       tuning: {
         cacheBytes: options.cacheBytes ?? DEFAULT_TUNING.cacheBytes,
-        maxCacheBytes: options.cacheBytes ?? Math.floor(memoryForCaches() / (options.backendsOnMachine ?? 1)),
+        maxCacheBytes: options.cacheBytes ?? Math.floor(machineBytes() * (options.cacheShare ?? CACHE_SHARE)),
         vectorBytes: options.vectorBytes ?? DEFAULT_TUNING.vectorBytes,
         ...options.tuning,
       },
@@ -91,7 +94,7 @@ function checkAdvertised({ host }: Address): void {
     throw invalid(`others cannot reach a replica at ${host}; give --advertise HOST:PORT`);
 }
 
-/** A quarter of the machine's memory, or of the container's. */
-function memoryForCaches(): number {
-  return Math.min(totalmem(), process.constrainedMemory() || totalmem()) / 4;
+/** The machine's memory, or the container's. */
+function machineBytes(): number {
+  return Math.min(totalmem(), process.constrainedMemory() || totalmem());
 }

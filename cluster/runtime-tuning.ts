@@ -20,11 +20,13 @@ export function collectGarbage(): void {
 }
 
 /**
- * For this process and the children that it will start. Linux lets a process that a message wakes push the sender
- * aside, which cuts the batches of both short. Its batch policy does not. Where `chrt` is missing, nothing changes.
+ * For a broker and the backends that it will start on the same cores. Linux lets a process that a message wakes push
+ * the sender aside, which cuts the batches of both short. Its batch policy does not. Without `chrt`, nothing changes.
  */
-export function takeTurnsInBatches(): void {
-  if (process.platform === "linux") spawnSync("chrt", ["--batch", "--pid", "0", `${process.pid}`], { stdio: "ignore" });
+export function useBatchScheduling(): void {
+  const chrt = (...flags: string[]) => spawnSync("chrt", [...flags, `${process.pid}`], { encoding: "utf8" }).stdout;
+  // Any other policy is an operator's choice.
+  if (chrt("--pid")?.includes("SCHED_OTHER")) chrt("--batch", "--pid", "0");
 }
 
 /** Suits V8 to a server process. It changes no answer. Call it before the heap has grown by loading other modules. */

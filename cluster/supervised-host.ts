@@ -21,6 +21,9 @@ const ROOM_FACTOR = 1.5;
 /** About the least that a backend's process takes once it has indexed something. */
 const PROCESS_BYTES = 100 * 1024 * 1024;
 
+/** Of the machine's memory. During a repartition, each layout has this much. */
+const ALL_CACHES_SHARE = 1 / 4;
+
 export interface SupervisionOptions {
   readonly data: string;
   /** For a new folder. Default 3. */
@@ -177,7 +180,7 @@ export class SupervisedHost implements LayoutHost {
       partitionCount: folders.length,
       listen: { host: DEFAULTS.host, port: 0 },
       cacheBytes,
-      backendsOnMachine: folders.length,
+      cacheShare: ALL_CACHES_SHARE / folders.length,
       vectorBytes,
     };
     backends.push(

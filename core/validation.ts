@@ -24,10 +24,13 @@ export function dictionary<Value extends z.ZodType>(key: z.ZodString, value: Val
     .transform((object, context) => {
       const entries: [string, z.output<Value>][] = [];
       for (const name of Object.keys(object)) {
-        const entry = value.safeParse(object[name]);
-        const issues = key.safeParse(name).error?.issues ?? entry.error?.issues ?? [];
-        for (const issue of issues) context.addIssue({ ...issue, path: [name, ...issue.path] });
-        if (entry.success) entries.push([name, entry.data]);
+        const parsedKey = key.safeParse(name);
+        const parsedValue = value.safeParse(object[name]);
+        if (parsedKey.success && parsedValue.success) entries.push([parsedKey.data, parsedValue.data]);
+        else {
+          const issues = [parsedKey, parsedValue].flatMap(({ error }) => error?.issues ?? []);
+          for (const issue of issues) context.addIssue({ ...issue, path: [name, ...issue.path] });
+        }
       }
       return Object.fromEntries(entries);
     })

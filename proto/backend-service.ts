@@ -4,7 +4,7 @@ import { defineMethod, defineStream } from "./methods.ts";
 import type { Frame } from "./outbox.ts";
 
 /** Raise it with any change to the backend protocol or to what its calls mean. */
-export const PROTOCOL_VERSION = 5;
+export const PROTOCOL_VERSION = 6;
 
 export const FOLDER_HEADER = "concord-folder";
 

@@ -2,25 +2,22 @@
  * A batch of documents, each with a bound on its score. Every step runs over the whole batch without a branch
  * on the data, so the processor overlaps the cache misses that a search mostly consists of.
  */
-import { BLOCK_SHIFT, hasBit, setBit } from "../segment/blocks.ts";
+import { hasBit, setBit } from "../segment/blocks.ts";
 import { IMPACT_STEPS, type ImpactRun, type Impacts } from "../segment/impacts.ts";
 import type { PostingList } from "../segment/posting-list.ts";
 import type { BoundedList } from "./bounded-lists.ts";
-import type { Sieve } from "./matcher.ts";
+import { newBatch, type Sieve } from "./matcher.ts";
 import { Overlaps } from "./overlaps.ts";
 
-export const BATCH_SIZE = 1024;
 const WORDS_PER_CACHE_LINE = 16;
 const MAX_SPARE = 4;
 const spare: Candidates[] = [];
 
-/** A number for each document of a batch. */
-export function newBatch(): Int32Array {
-  return new Int32Array(BATCH_SIZE);
-}
-
-/** The candidates that pass a phrase's sieve: their places, their documents and their weakest words' impacts. */
-const capping = { passed: newBatch(), passing: newBatch(), lowest: newBatch() };
+/** Scratch for one step at a time, so never held across a pause: where in a batch a list has documents, and what it has. */
+const places = newBatch();
+const found = newBatch();
+/** Likewise, the candidates that pass a phrase's sieve. */
+const sifted = { places: newBatch(), docs: newBatch(), impacts: newBatch() };
 
 export class Candidates {
   count = 0;
@@ -28,8 +25,6 @@ export class Candidates {
   touched = 0;
   readonly docs = newBatch();
   readonly bounds = newBatch();
-  readonly #places = newBatch();
-  readonly #found = newBatch();
   overlaps = new Overlaps(0);
 
   static borrow(docCount: number): Candidates {
@@ -101,11 +96,9 @@ export class Candidates {
 
   /** Replaces what `addPresence` added by each document's own impact. */
   tighten(list: PostingList, impacts: Impacts, scale: number, least: number): void {
-    const { bounds } = this;
-    const places = this.#places;
-    const found = this.#found;
+    const { docs, bounds, count } = this;
     const { highest } = impacts;
-    const held = this.#findImpacts(list, impacts, this.docs, this.count);
+    const held = findImpacts(list, impacts, docs, count);
     for (let at = 0; at < held; at++) bounds[places[at]] -= Math.imul(highest - found[at], scale);
     this.#keep(least);
   }
@@ -113,48 +106,32 @@ export class Candidates {
   /** Lowers a phrase's share of each bound: to nothing where it cannot match, or to that of its weakest word. */
   cap({ list, caps, scale, isRequired }: BoundedList, own: Impacts, sieve: Sieve, least: number): void {
     const { docs, bounds } = this;
-    const places = this.#places;
-    const found = this.#found;
-    const { passed, passing, lowest } = capping;
-    const passes = sieve.sift(docs, this.count, passed);
-    for (let at = 0; at < passes; at++) passing[at] = docs[passed[at]];
-    if (isRequired) {
-      for (let at = 0; at < passes; at++) {
-        docs[at] = passing[at];
-        bounds[at] = bounds[passed[at]];
-        passed[at] = at;
-      }
-      this.count = passes;
-    }
-    const held = this.#findImpacts(list, own, docs, this.count);
+    const siftedCount = sieve.sift(docs, this.count, sifted.places);
+    for (let at = 0; at < siftedCount; at++) sifted.docs[at] = docs[sifted.places[at]];
+    if (isRequired) this.#keepSifted(siftedCount);
+    const held = findImpacts(list, own, docs, this.count);
     for (let at = 0; at < held; at++) bounds[places[at]] -= Math.imul(found[at], scale);
-    // What passes the sieve is in the list of every word.
-    lowest.fill(IMPACT_STEPS, 0, passes);
-    for (const word of [{ list, impacts: own }, ...caps]) {
-      this.#findImpacts(word.list, word.impacts, passing, passes);
-      for (let at = 0; at < passes; at++) lowest[at] = Math.min(lowest[at], found[at]);
-    }
-    for (let at = 0; at < passes; at++) bounds[passed[at]] += Math.imul(lowest[at], scale);
+    findWeakest([{ list, impacts: own }, ...caps], siftedCount);
+    for (let at = 0; at < siftedCount; at++) bounds[sifted.places[at]] += Math.imul(sifted.impacts[at], scale);
     this.#keep(least);
   }
 
-  /** Returns how many of the documents the list holds, and leaves their places and impacts in `places` and `found`. */
-  #findImpacts(list: PostingList, { impacts }: Impacts, docs: Int32Array, count: number): number {
-    const found = this.#found;
-    const held = list.locate(docs, count, this.#places, found);
-    for (let at = 0; at < held; at++) found[at] = impacts[found[at]];
-    return held;
+  #keepSifted(count: number): void {
+    for (let at = 0; at < count; at++) {
+      this.docs[at] = sifted.docs[at];
+      this.bounds[at] = this.bounds[sifted.places[at]];
+      sifted.places[at] = at;
+    }
+    this.count = count;
   }
 
   /** Brings what scoring will read of a list into the processor's cache. One score at a time would wait for each. */
-  readAhead({ docs: listed, totals, blockStarts, bitmapRanks, isDense }: PostingList, lengths: Int32Array): void {
+  readAhead(list: PostingList, lengths: Int32Array): void {
     const { docs, count } = this;
     let touched = 0;
-    for (let at = 0; at < count; at++) {
-      const doc = docs[at];
-      const near = Math.min(isDense ? bitmapRanks[doc >> 5] : blockStarts[doc >> BLOCK_SHIFT], listed.length - 1);
-      touched |= lengths[doc] | totals[near] | (isDense ? 0 : listed[near]);
-    }
+    for (let at = 0; at < count; at++) touched |= lengths[docs[at]];
+    const held = list.locate(docs, count, places, found);
+    for (let at = 0; at < held; at++) touched |= list.totals[found[at]];
     this.touched = touched;
   }
 
@@ -196,6 +173,22 @@ export class Candidates {
     }
     docs[at] = doc;
     bounds[at] = bound;
+  }
+}
+
+/** Returns how many of the documents the list holds, and leaves their places and impacts in `places` and `found`. */
+function findImpacts(list: PostingList, { impacts }: Impacts, docs: Int32Array, count: number): number {
+  const held = list.locate(docs, count, places, found);
+  for (let at = 0; at < held; at++) found[at] = impacts[found[at]];
+  return held;
+}
+
+/** Gives each sifted document the lowest of its impacts in the words' lists. */
+function findWeakest(words: BoundedList["caps"], count: number): void {
+  const weakest = sifted.impacts.fill(IMPACT_STEPS, 0, count);
+  for (const { list, impacts } of words) {
+    findImpacts(list, impacts, sifted.docs, count);
+    for (let at = 0; at < count; at++) weakest[at] = Math.min(weakest[at], found[at]);
   }
 }
 

@@ -49,10 +49,21 @@ export interface LeafScoring extends Bm25Parameters {
   readonly lengths: Int32Array;
 }
 
+/** The most documents that are bounded or sifted at once. */
+export const BATCH_SIZE = 1024;
+
+/** A number for each document of a batch. */
+export function newBatch(): Int32Array {
+  return new Int32Array(BATCH_SIZE);
+}
+
 /** A quick test of many documents at once. */
 export interface Sieve {
-  /** Lists in `passed` the places in `docs` at which the leaf may match, and returns how many there are. */
-  sift(docs: Int32Array, count: number, passed: Int32Array): number;
+  /**
+   * Lists in `places`, ascending, where in `docs` the leaf may match, and returns how many places there are. Each of
+   * those documents is in the leaf's list and in all of its caps.
+   */
+  sift(docs: Int32Array, count: number, places: Int32Array): number;
 }
 
 export interface ListedLeaf {

@@ -12,9 +12,9 @@
 import { BLOCK_SHIFT, blockCountOf, hasBit, newBitset } from "../segment/blocks.ts";
 import type { SegmentSearch } from "./block-scan.ts";
 import { type BoundedList, BoundedLists } from "./bounded-lists.ts";
-import { BATCH_SIZE, Candidates } from "./candidates.ts";
+import { Candidates } from "./candidates.ts";
 import { MatchSet } from "./match-set.ts";
-import { type BlockSpan, type ListedLeaf, NO_MATCH } from "./matcher.ts";
+import { BATCH_SIZE, type BlockSpan, type ListedLeaf, NO_MATCH } from "./matcher.ts";
 import type { Steps } from "./steps.ts";
 import type { TopDocs } from "./top-docs.ts";
 
@@ -88,6 +88,7 @@ class Ranker {
     return this.bounds.cutoff(this.top.threshold);
   }
 
+  /** Like `endOf`, it spares most searches a cache miss. */
   #startOf({ list }: BoundedList): number {
     return this.#span.first === 0 ? 0 : list.blockStarts[this.#span.first];
   }

@@ -2,9 +2,8 @@ import type { Phrase } from "../../core/query.ts";
 import { BLOCK_SHIFT, BLOCK_WORDS, lowestBit } from "../segment/blocks.ts";
 import type { PostingList } from "../segment/posting-list.ts";
 import type { TermIndex } from "../segment/term-index.ts";
-import { newBatch } from "./candidates.ts";
 import { ListMatcher, leafScore } from "./list-matcher.ts";
-import { type LeafMatcher, type LeafScoring, type ListedLeaf, NO_MATCH, type Sieve } from "./matcher.ts";
+import { type LeafMatcher, type LeafScoring, type ListedLeaf, NO_MATCH, newBatch, type Sieve } from "./matcher.ts";
 import { countStarts, gapBefore, type PhraseWord } from "./phrase-starts.ts";
 import type { Meter, Steps } from "./steps.ts";
 

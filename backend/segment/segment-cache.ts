@@ -8,24 +8,29 @@ export interface Cacheable {
   readonly byteSize: number;
 }
 
+export interface CacheLimits {
+  /** The least budget. */
+  readonly cacheBytes: number;
+  /** If this is more, the budget grows with the index up to it. */
+  readonly maxCacheBytes?: number;
+  readonly vectorBytes?: number;
+}
+
 /** Holds what segments have decoded, within a budget. Segments never change, so no entry goes stale. */
 export class SegmentCache {
   /** Bytes read from segment files so far. */
   bytesRead = 0;
   readonly rows: RowCache;
   readonly #entries: LRUCache<number | string, Cacheable>;
+  readonly #leastBytes: number;
   #nextKey = 0;
   #indexBytes = 0;
 
-  /** The budget is `leastBytes`, and grows with the index up to `mostBytes`. */
-  constructor(
-    private readonly leastBytes: number,
-    vectorBytes = 0,
-    mostBytes = 0,
-  ) {
+  constructor({ cacheBytes, maxCacheBytes = 0, vectorBytes = 0 }: CacheLimits) {
     this.rows = new RowCache(vectorBytes);
+    this.#leastBytes = cacheBytes;
     this.#entries = new LRUCache({
-      maxSize: Math.max(leastBytes, mostBytes),
+      maxSize: Math.max(cacheBytes, maxCacheBytes),
       sizeCalculation: (entry, key) => entry.byteSize + (typeof key === "string" ? 2 * key.length : 0) + 200,
     });
   }
@@ -33,6 +38,7 @@ export class SegmentCache {
   /** Hears of the stored postings and positions of each segment that opens, and with a minus, that closes. */
   addIndexBytes(bytes: number): void {
     this.#indexBytes += bytes;
+    this.#trim();
   }
 
   /** Sets aside `count` consecutive keys, and returns the first. */
@@ -47,14 +53,22 @@ export class SegmentCache {
   }
 
   put<Entry extends Cacheable>(key: number | string, entry: Entry): Entry {
-    this.#entries.set(key, entry);
-    const budget = Math.max(this.leastBytes, BUDGET_PER_INDEX_BYTE * this.#indexBytes);
-    while (this.#entries.calculatedSize > budget && this.#entries.size > 1) this.#entries.pop();
+    if (entry.byteSize > this.#budget) this.#entries.delete(key);
+    else this.#entries.set(key, entry);
+    this.#trim();
     return entry;
   }
 
   delete(key: string): void {
     this.#entries.delete(key);
+  }
+
+  get #budget(): number {
+    return Math.max(this.#leastBytes, BUDGET_PER_INDEX_BYTE * this.#indexBytes);
+  }
+
+  #trim(): void {
+    while (this.#entries.calculatedSize > this.#budget) this.#entries.pop();
   }
 }
 

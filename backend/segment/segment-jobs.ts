@@ -23,7 +23,7 @@ export interface JobRunner {
 export function runSegmentJob(job: SegmentJob): Uint8Array<ArrayBuffer> {
   const schema = new Schema(job.definition);
   if (job.kind === "build") return withScratch(() => buildSegment(schema, job.ids, job.jsonLines));
-  const noCache = new SegmentCache(1);
+  const noCache = new SegmentCache({ cacheBytes: 1 });
   const inputs = job.inputs.map(({ source, deleted }) => ({
     segment: new Segment({ source, close() {} }, noCache),
     deletions: new Deletions(deleted),

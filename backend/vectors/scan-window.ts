@@ -6,6 +6,7 @@ import { BLOCK_DOCS } from "../segment/blocks.ts";
 /** Larger than any row. It stays in the processor's cache between the copy and the kernel, and one `peek` fills it. */
 export const WINDOW_BYTES = 56 * 1024;
 const SLOTS_AT = WINDOW_BYTES;
+/** The longest query must end within the two pages that `scripts/build.mjs` gives the kernel. */
 const QUERY_AT = SLOTS_AT + BLOCK_DOCS * Int32Array.BYTES_PER_ELEMENT;
 
 interface Kernel {

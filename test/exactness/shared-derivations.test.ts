@@ -5,7 +5,7 @@ import { SegmentCache } from "../../backend/segment/segment-cache.ts";
 const alwaysDue = { isDue: () => true };
 
 function deriving(finish) {
-  const input = { cache: new SegmentCache(1e6), docCount: 1 };
+  const input = { cache: new SegmentCache({ cacheBytes: 1e6 }), docCount: 1 };
   const counts = { made: 0 };
   const start = () =>
     derive(input, "key", alwaysDue, function* () {

@@ -16,27 +16,35 @@ function openSegment(cache) {
   return segment;
 }
 
-/** How many entries of 1,000 bytes it keeps. */
-function capacityOf(cache) {
+/** Offers it entries that count as 1,000 bytes each, and gives a function that counts those it still has. */
+function fill(cache) {
   const keys = Array.from({ length: 1000 }, () => cache.reserveKeys(1));
   for (const key of keys) cache.put(key, { byteSize: 800 });
-  return keys.filter((key) => cache.get(key)).length;
+  return () => keys.filter((key) => cache.get(key)).length;
 }
 
 test("the cache grows with the open segments up to its limit, and shrinks when they close", () => {
-  const cache = new SegmentCache(10_000, 0, 400_000);
-  expect(capacityOf(cache)).toBe(10);
+  const cache = new SegmentCache({ cacheBytes: 10_000, maxCacheBytes: 400_000 });
+  expect(fill(cache)()).toBe(10);
   // Three words in each document, with a byte for the posting and one for the position.
   const segments = [openSegment(cache)];
-  expect(capacityOf(cache)).toBe(150);
+  expect(fill(cache)()).toBe(150);
   segments.push(openSegment(cache), openSegment(cache));
-  expect(capacityOf(cache)).toBe(400);
+  const countKept = fill(cache);
+  expect(countKept()).toBe(400);
   for (const segment of segments) segment.release();
-  expect(capacityOf(cache)).toBe(10);
+  expect(countKept()).toBe(10);
+});
+
+test("an entry larger than the budget pushes nothing out", () => {
+  const cache = new SegmentCache({ cacheBytes: 10_000, maxCacheBytes: 400_000 });
+  const countKept = fill(cache);
+  cache.put("large", { byteSize: 50_000 });
+  expect([countKept(), cache.get("large")]).toEqual([10, undefined]);
 });
 
 test("a cache of a given size keeps to it", () => {
-  const cache = new SegmentCache(10_000, 0, 10_000);
+  const cache = new SegmentCache({ cacheBytes: 10_000, maxCacheBytes: 10_000 });
   openSegment(cache);
-  expect(capacityOf(cache)).toBe(10);
+  expect(fill(cache)()).toBe(10);
 });

@@ -98,7 +98,7 @@ test("documents are indexed from their bytes as they are once parsed", () => {
   const indexOf = (documents: string[]) => {
     const lines = joinLines(documents.map((json) => Buffer.from(json)));
     const file = withScratch(() => buildSegment(schema, Object.keys(documents), lines));
-    const { metadata } = new Segment(fileInMemory("segment", file), new SegmentCache(1));
+    const { metadata } = new Segment(fileInMemory("segment", file), new SegmentCache({ cacheBytes: 1 }));
     // The fields lie between the stored documents and the footer.
     return Buffer.from(file.subarray(metadata.stored.directory[1], Buffer.from(file).readUInt32LE(file.length - 4)));
   };

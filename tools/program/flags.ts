@@ -128,7 +128,7 @@ export function addCacheFlag(command: Command): Command {
   return command
     .option(
       "--cache-mb <size>",
-      "MiB of index data that a backend keeps in memory (default: by the index)",
+      "MiB of index data that a backend keeps in memory (default: grows with the index)",
       wholeNumber(1),
     )
     .option("--vector-mb <size>", "MiB of quantized vectors that a backend keeps in memory", wholeNumber(1));

@@ -2,6 +2,7 @@
 import { X509Certificate } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { createSecureContext } from "node:tls";
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import type { Certificate, Credentials, ServerSecurity } from "../../cluster/addresses.ts";
 import { ConcordError, invalid } from "../../core/errors.ts";
 import type { CertificateFlags, KeyFlags, SecretFlags } from "./access-flags.ts";
@@ -33,7 +34,10 @@ export function readCertificate(prefix: string, certFile?: string, keyFile?: str
   const flags = `--${prefix}-cert and --${prefix}-key`;
   if (certFile === undefined && keyFile === undefined) return undefined;
   if (certFile === undefined || keyFile === undefined) throw invalid(`give both ${flags}`);
-  const certificate = { cert: readText(`${prefix}-cert`, certFile), key: readText(`${prefix}-key`, keyFile) };
+  const certificate = {
+    cert: readSecretFile(`${prefix}-cert`, certFile),
+    key: readSecretFile(`${prefix}-key`, keyFile),
+  };
   try {
     if (!certificate.cert || !certificate.key) throw new Error("a file is empty");
     createSecureContext(certificate);
@@ -46,7 +50,7 @@ export function readCertificate(prefix: string, certFile?: string, keyFile?: str
 
 /** The keys in `--FLAG-file`, or else in the flag's variable. A source that is given must hold one. */
 export function readKeys(flag: string, value: string | undefined, file: string | undefined): string[] {
-  if (file !== undefined) return parseKeys(`--${flag}-file`, readText(`${flag}-file`, file));
+  if (file !== undefined) return parseKeys(`--${flag}-file`, readSecretFile(`${flag}-file`, file));
   return value === undefined ? [] : parseKeys(variableOf(flag), value);
 }
 
@@ -66,7 +70,7 @@ function parseKeys(source: string, text: string): string[] {
 
 export function readAuthority(flag: string, file: string | undefined): string | undefined {
   if (file === undefined) return undefined;
-  const pem = readText(flag, file);
+  const pem = readSecretFile(flag, file);
   try {
     new X509Certificate(pem);
   } catch {
@@ -75,11 +79,10 @@ export function readAuthority(flag: string, file: string | undefined): string | 
   return pem;
 }
 
-export function readText(flag: string, file: string): string {
+export function readSecretFile(flag: string, file: string): string {
   try {
-    const bytes = readFileSync(file);
     // PowerShell's `>` writes UTF-16, with a byte order mark.
-    return new TextDecoder({ 255: "utf-16le", 254: "utf-16be" }[bytes[0]]).decode(bytes);
+    return legacyHookDecode(readFileSync(file));
   } catch (error) {
     throw invalid(`--${flag} names a file that cannot be read (${(error as NodeJS.ErrnoException).code})`);
   }

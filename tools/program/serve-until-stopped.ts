@@ -1,4 +1,4 @@
-import { takeTurnsInBatches } from "../../cluster/runtime-tuning.ts";
+import { useBatchScheduling } from "../../cluster/runtime-tuning.ts";
 import { type ServedCluster, serve } from "../../cluster/serve.ts";
 import { memoryLimits, type ServeFlags } from "./flags.ts";
 import { stopRequested } from "./run-program.ts";
@@ -10,7 +10,7 @@ export async function serveUntilStopped(
   flags: ServeFlags,
   onReady?: (cluster: ServedCluster) => Promise<void>,
 ): Promise<void> {
-  takeTurnsInBatches();
+  useBatchScheduling();
   const { data, partitions } = flags;
   const cluster = await serve({
     data,
