@@ -21,6 +21,8 @@ const LINES = new Map([
 const LINE_NAMES = [...LINES.values()].flat().map(nameOf);
 const NAMES = [...PARTS.map(nameOf), ...LINE_NAMES];
 
+const positive = wholeNumber(1, 999_999_999);
+
 export interface CorpusOptions {
   /** An absolute path. */
   readonly cache: string;
@@ -46,7 +48,7 @@ export interface Options extends QueryOptions {
 }
 
 export function addCorpusOptions(command: Command): Command {
-  return command.option("--documents <n>", "use the first N documents (default: all)", wholeNumber(1)).addOption(
+  return command.option("--documents <n>", "use the first N documents (default: all)", positive).addOption(
     new Option("--cache <folder>", "where the corpus, the peers and the indexes are kept")
       .env("CONCORD_BENCH_CACHE")
       .argParser((folder) => resolve(folder))
@@ -61,9 +63,9 @@ export function addQueryOptions(command: Command): Command {
         .argParser(readWebQueries)
         .default([], "none"),
     )
-    .option("--passes <n>", "timed passes over each workload", wholeNumber(1), 3)
-    .option("--per-kind <n>", "queries of each kind in a pass; slow features get fewer", wholeNumber(1), 300)
-    .option("--warm-up <n>", "untimed requests to each engine", wholeNumber(1), 50_000)
+    .option("--passes <n>", "timed passes over each workload", positive, 3)
+    .option("--per-kind <n>", "queries of each kind in a pass; slow features get fewer", positive, 300)
+    .option("--warm-up <n>", "untimed requests to each engine", positive, 50_000)
     .addOption(
       new Option("--seed <text>", "repeat an earlier run's queries").default(randomBytes(4).toString("hex"), "random"),
     );
@@ -75,7 +77,7 @@ export function parseOptions(): Options {
     .description("Times Concord beside its peers, and fails on a wrong answer or a missed target. Linux only.")
     .option("--only <names>", `comma-separated ${choices}`, knownNames)
     .option("--long-documents <file>", 'JSON Lines with "body" and "title" keys, for the part of that name')
-    .option("--vectors <n>", "how many, for the part of that name", wholeNumber(1), 1_000_000)
+    .option("--vectors <n>", "how many, for the part of that name", positive, 1_000_000)
     .option("--no-peer", "leave the other engines out, and with them most targets")
     .option("--reuse", "keep the servers' indexes of the last run, and so do not time the import")
     .parse();

@@ -19,20 +19,13 @@ function describeIssue(issue: z.core.$ZodIssue): string {
 
 /** An object keyed by users' names. `z.record` would silently drop the one called `__proto__`. */
 export function dictionary<Value extends z.ZodType>(key: z.ZodString, value: Value) {
+  const entries = z.map(key, value);
   return z
     .custom<Record<string, z.input<Value>>>(isJsonObject, "expected an object")
     .transform((object, context) => {
-      const entries: [string, z.output<Value>][] = [];
-      for (const name of Object.keys(object)) {
-        const parsedKey = key.safeParse(name);
-        const parsedValue = value.safeParse(object[name]);
-        if (parsedKey.success && parsedValue.success) entries.push([parsedKey.data, parsedValue.data]);
-        else {
-          const issues = [parsedKey, parsedValue].flatMap(({ error }) => error?.issues ?? []);
-          for (const issue of issues) context.addIssue({ ...issue, path: [name, ...issue.path] });
-        }
-      }
-      return Object.fromEntries(entries);
+      const result = entries.safeParse(new Map(Object.entries(object)));
+      for (const issue of result.error?.issues ?? []) context.addIssue({ ...issue });
+      return Object.fromEntries(result.data ?? []) as Record<string, z.output<Value>>;
     })
     .meta({ type: "object", additionalProperties: jsonSchemaOf(value) });
 }

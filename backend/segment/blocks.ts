@@ -31,6 +31,11 @@ export function countBitsInWord(word: number): number {
   return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
 }
 
+/** The set bits of a document's word that stand before its own. */
+export function countBitsBefore(word: number, doc: number): number {
+  return countBitsInWord(word & ~(-1 << doc));
+}
+
 export function countBits(bits: Int32Array, firstWord = 0, endWord = bits.length): number {
   let count = 0;
   for (let word = firstWord; word < endWord; word++) count += countBitsInWord(bits[word]);

@@ -1,4 +1,4 @@
-import { BLOCK_SHIFT, BLOCK_WORDS, blockCountOf, countBitsInWord, lowerBound } from "./blocks.ts";
+import { BLOCK_SHIFT, BLOCK_WORDS, blockCountOf, countBitsBefore, countBitsInWord, lowerBound } from "./blocks.ts";
 import type { Deletions } from "./deletions.ts";
 import type { Impacts } from "./impacts.ts";
 
@@ -58,8 +58,7 @@ export class PostingList {
   indexOf(doc: number): number {
     if (this.isDense) {
       const word = this.bitmap[doc >> 5];
-      const bit = 1 << doc;
-      return (word & bit) === 0 ? -1 : this.bitmapRanks[doc >> 5] + countBitsInWord(word & ((bit - 1) | 0));
+      return (word & (1 << doc)) === 0 ? -1 : this.bitmapRanks[doc >> 5] + countBitsBefore(word, doc);
     }
     const end = this.blockStarts[(doc >> BLOCK_SHIFT) + 1];
     const index = lowerBound(this.docs, doc, this.blockStarts[doc >> BLOCK_SHIFT], end);
@@ -87,7 +86,7 @@ export class PostingList {
     for (let at = 0; at < held; at++) indexes[at] = bitmapRanks[indexes[at]];
     for (let at = 0; at < held; at++) {
       const doc = docs[places[at]];
-      indexes[at] += countBitsInWord(bitmap[doc >> 5] & ~(-1 << doc));
+      indexes[at] += countBitsBefore(bitmap[doc >> 5], doc);
     }
     return held;
   }

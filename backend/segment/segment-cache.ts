@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import type { Tuning } from "../tuning.ts";
 import { RowCache } from "../vectors/row-cache.ts";
 
 /** About what the words that people search for take once decoded. With less, searches spend their time decoding. */
@@ -8,13 +9,7 @@ export interface Cacheable {
   readonly byteSize: number;
 }
 
-export interface CacheLimits {
-  /** The least budget. */
-  readonly cacheBytes: number;
-  /** If this is more, the budget grows with the index up to it. */
-  readonly maxCacheBytes?: number;
-  readonly vectorBytes?: number;
-}
+type CacheLimits = Pick<Tuning, "cacheBytes"> & Partial<Pick<Tuning, "maxCacheBytes" | "vectorBytes">>;
 
 /** Holds what segments have decoded, within a budget. Segments never change, so no entry goes stale. */
 export class SegmentCache {

@@ -1,7 +1,7 @@
 /** A vector field's values, twice: as float32 and quantized. Each has one row for every document with a vector. */
 import { LIMITS } from "../../core/limits.ts";
 import type { VectorSpace } from "../../core/vectors.ts";
-import { countBitsInWord, hasBit } from "../segment/blocks.ts";
+import { countBitsBefore, countBitsInWord, hasBit } from "../segment/blocks.ts";
 import type { SegmentInput } from "../segment/segment-cache.ts";
 import { aligned, ByteWriter, bytesOf } from "../storage/bytes.ts";
 import type { Extent, PagedFileWriter } from "../storage/paged-file.ts";
@@ -84,7 +84,7 @@ export class VectorColumn {
   /** `doc` has a vector. */
   rowOf(doc: number): number {
     const word = this.present[doc >> 5];
-    return this.#firstRows[doc >> 5] + (word === -1 ? doc & 31 : countBitsInWord(word & ~(-1 << doc)));
+    return this.#firstRows[doc >> 5] + (word === -1 ? doc & 31 : countBitsBefore(word, doc));
   }
 
   /** The values are only lent. */
