@@ -87,7 +87,9 @@ export class ReplicaLinks {
     return Array.from(ids, (id): ReplicaStatus => {
       const { address = "", problem } = this.#links.get(id) ?? { problem: "it is not running" };
       const role = id === primary ? "primary" : record?.inSync.includes(id) ? "follower" : "joining";
-      return { address, role, up: problem === undefined, ...(problem !== undefined && { error: problem }) };
+      // A replica passes probes before the broker has read that it is in sync, and gets no search until then.
+      const error = problem ?? (role === "joining" ? "it is catching up" : undefined);
+      return { address, role, up: error === undefined, ...(error !== undefined && { error }) };
     });
   }
 

@@ -4,7 +4,7 @@ import { BODY_ONLY, createCollection, numbered } from "../support/documents.ts";
 import { expectExact, expectFailure, expectPages } from "../support/expectations.ts";
 import { Oracle } from "../support/oracle/oracle.ts";
 import { eventually } from "../support/processes.ts";
-import { never, ReplicatedCluster } from "../support/replicas/replicated-cluster.ts";
+import { never, ReplicatedCluster, unreachable } from "../support/replicas/replicated-cluster.ts";
 import { afterSuite } from "../support/scratch.ts";
 
 const defer = afterSuite();
@@ -106,4 +106,31 @@ test.concurrent("allowPartial leaves out a partition only when none of its repli
   expect((await collection.search(search)).missingPartitions).toEqual([]);
   await replicas[1].kill();
   expect((await collection.search(search)).missingPartitions).toEqual([1]);
+});
+
+test.concurrent("a replica that has caught up counts as up only once the broker sends it searches", async () => {
+  const cluster = await ReplicatedCluster.start({ replicas: 1, leaseMs: 1000 }, defer);
+  await createCollection(cluster.broker, BODY_ONLY, DOCUMENTS);
+  const statuses = async () => (await cluster.broker.status()).partitions[0].replicas;
+  cluster.cut(({ name }) => name === "follow");
+  const added = await cluster.add(0, 1);
+  await eventually(async () => expect(await statuses()).toHaveLength(2));
+
+  let probesAnswered = 0;
+  cluster.handle = async (call) => {
+    if (call.from === "broker 0" && call.to === "etcd") throw unreachable();
+    const reply = await call.proceed();
+    if (call.name === "probe" && call.to === added.name) probesAnswered++;
+    return reply;
+  };
+  await eventually(async () => expect(probesAnswered).toBeGreaterThan(1));
+  expect((await statuses())[1]).toEqual({
+    address: added.name,
+    role: "joining",
+    up: false,
+    error: "it is catching up",
+  });
+
+  cluster.reset();
+  await eventually(async () => expect((await statuses())[1]).toMatchObject({ role: "follower", up: true }));
 });
