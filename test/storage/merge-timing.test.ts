@@ -25,3 +25,24 @@ test("small writes between searches leave no trail of segments", async () => {
     expect((await cluster.broker.status()).partitions[0].segments).toBe(1);
   }
 });
+
+test.each([
+  { state: "at rest", idleMs: 1, kept: 90, rewritten: 110 },
+  { state: "busy", idleMs: 600_000, kept: 320, rewritten: 350 },
+])("of 1,000 documents $state, $kept deletions stay and $rewritten are merged away", async ({ idleMs, ...counts }) => {
+  const jobs = vi.spyOn(INLINE_JOBS, "run");
+  onTestFinished(() => jobs.mockRestore());
+  const cluster = await localCluster({ partitions: 1, tuning: { idleMs, flushBytes: 100_000 } });
+  const documents = numbered(1000, () => ({ body: "cocoa" }));
+  const collection = await createCollection(cluster.broker, BODY_ONLY, documents);
+  const mergesAfterDeleting = async (count: number) => {
+    await collection.total();
+    await collection.deleteMany({ ids: documents.slice(0, count).map(({ id }) => id) });
+    expect(await collection.total()).toBe(1000 - count);
+    if (idleMs === 1) await expect.poll(async () => (await cluster.broker.status()).partitions[0].busy).toBe(false);
+    await cluster.settle();
+    return jobs.mock.calls.filter(([job]) => job.kind === "merge").length;
+  };
+  expect(await mergesAfterDeleting(counts.kept)).toBe(0);
+  expect(await mergesAfterDeleting(counts.rewritten)).toBe(1);
+});
