@@ -119,10 +119,10 @@ export class Replica implements Member, ReplicaCalls {
   async follow(request: FollowRequest): Promise<FollowReply> {
     const standing = this.#announced();
     const check = () => {
-      const { mismatch, view, primary, isInSync } = standing;
+      const { mismatch, mayFound, view, primary, isInSync } = standing;
       const { record } = view;
       if (mismatch) throw new ConcordError("FAILED_PRECONDITION", mismatch);
-      const isCurrent = record?.id === request.setId && record.epoch === request.epoch;
+      const isCurrent = !mayFound && record?.id === request.setId && record.epoch === request.epoch;
       // A copy passes through states that lack writes, so a replica that might take over never begins one.
       if (isCurrent && !primary && !(request.isCopy && isInSync)) return record;
       standing.hurry();

@@ -57,6 +57,12 @@ export class Standing {
     return isVacant(this.view) ? "it may lack writes, and waits for a replica that has them all" : "it is catching up";
   }
 
+  /** Its folder is in no set, and this one seems abandoned. So nothing has checked that the folder may join it. */
+  get mayFound(): boolean {
+    const { view } = this;
+    return this.setId === "" && view.record?.release !== undefined && isVacant(view);
+  }
+
   hurry(): void {
     this.#poller.hurry();
   }
@@ -92,7 +98,7 @@ export class Standing {
     const { record } = view;
     const { folderId } = this.options;
     this.view = view;
-    this.mismatch = this.#mismatchWith(view);
+    this.mismatch = this.#findMismatch();
     const epoch = this.mismatch ? undefined : record?.epoch;
     const leads = epoch !== undefined && record?.primary?.run === this.#session.run;
     this.follower.enterEpoch(epoch);
@@ -106,16 +112,15 @@ export class Standing {
     this.primary.follow(view);
   }
 
-  #mismatchWith(view: SetView): string | undefined {
-    const { record, present } = view;
+  #findMismatch(): string | undefined {
+    const { record, present } = this.view;
     const { folderId, place, local } = this.options;
     const partition = `partition ${placeName(place)}`;
     if (!record) {
       if (this.setId === "" && [...present.values()].every(({ setId }) => setId === "")) return undefined;
       return `etcd has no record of ${partition}: --etcd or --cluster is wrong, or etcd has lost its data`;
     }
-    if (this.setId === record.id) return undefined;
-    if (this.setId === "" && isAbandoned(view)) return undefined;
+    if (this.setId === record.id || this.mayFound) return undefined;
     if (this.setId === "" && record.release === "retired") {
       return `a backend of ${partition} that the cluster no longer uses is still running; stop it`;
     }
@@ -127,7 +132,7 @@ export class Standing {
   async #next(view: SetView): Promise<SetRecord | undefined> {
     const { folderId, local } = this.options;
     const { record } = view;
-    if (!record || (this.setId === "" && isAbandoned(view))) {
+    if (!record || this.mayFound) {
       if (record && !this.#session.isSettled) return undefined;
       const isInherited = local.savedCatalog.collections.length > 0;
       const release = isInherited ? undefined : "unused";
@@ -167,8 +172,4 @@ export class Standing {
     }
     this.#lastLogged = summary;
   }
-}
-
-function isAbandoned(view: SetView): boolean {
-  return view.record?.release !== undefined && isVacant(view);
 }

@@ -72,11 +72,12 @@ export class ReplicaLinks {
     this.onDoubt();
     const isHopeless = performance.now() - (this.#vacantSince ?? Number.POSITIVE_INFINITY) > VACANCY_MS;
     if (isHopeless) throw new ConcordError("UNAVAILABLE", "no replica that has all of its writes is running");
-    if (deadline.remainingMs < 2 * RETRY_MS) {
+    const hasTime = deadline.remainingMs >= 2 * RETRY_MS;
+    if (hasTime) await sleep(RETRY_MS);
+    if (!hasTime || deadline.remainingMs <= 0) {
       const problem = cause ? ConcordError.from(cause).message : this.readers.find((it) => it.problem)?.problem;
       throw new ConcordError("UNAVAILABLE", problem ?? "it has no primary", { cause });
     }
-    await sleep(RETRY_MS);
     deadline.throwIfOver();
   }
 

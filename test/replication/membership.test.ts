@@ -220,6 +220,28 @@ test.concurrent("a new folder that last heard of an abandoned set is not tied to
   expect(await cluster.inSync()).toEqual(cluster.backends.slice(1));
 });
 
+test.concurrent("a folder with collections of its own is not overwritten by a set that it took for abandoned", async () => {
+  const cluster = new ReplicatedCluster(500, defer);
+  await cluster.addLayout(1, 1);
+  const [{ place, folderId }] = cluster.backends;
+  const invited = gate();
+  // As just after an outage of etcd: the set's one replica has its lease again, but the newcomer has not seen that.
+  cluster.handle = async (call) => {
+    if (call.name === "follow") return call.proceed().finally(invited.open);
+    if (call.from !== "backend 1") return call.proceed();
+    if (call.name === "read") return new Map([...(await call.proceed())].filter(([key]) => !key.endsWith(folderId)));
+    return call.name === "swap" && recordKey(place) in call.args[0].changes
+      ? Promise.reject(unreachable())
+      : call.proceed();
+  };
+  const full = await cluster.add(0, 1, await folderWithCollection());
+  await invited.opened;
+  await sleep(cluster.leaseMs / 4);
+  expect((await full.contents()).collections).toMatchObject([{ documents: ['{"id":1,"body":"mine"}'] }]);
+  cluster.reset();
+  await untilLogged(full, "holds collections of its own");
+});
+
 test.concurrent("a broker refuses backends that disagree on the number of partitions", async () => {
   const cluster = new ReplicatedCluster(500, defer);
   await Promise.all([cluster.add(0, 2), cluster.add(1, 3)]);
