@@ -16,6 +16,10 @@ export const LIMITS = {
   fieldNameLength: 256,
   /** Any request other than a batch or a document. */
   requestBytes: 4 * MIB,
+  /** In one message of a multiplexed stream. */
+  streamCalls: 4096,
+  /** For a request to arrive whole, so that a sender who stalls does not keep a place in the queue. */
+  sendingMs: 120_000,
   queryLength: 65_536,
   /** Terms of an analyzed query, counted once in each searched field. */
   queryTerms: 8192,

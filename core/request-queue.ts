@@ -48,6 +48,14 @@ export class RequestQueue {
     return undefined;
   }
 
+  /** For a call whose size was not known. It may grow while the other calls leave room, or else gets its refusal. */
+  resize(kind: CallKind, from: number, to: number): ConcordError | undefined {
+    const held = this.held[kind];
+    if (to > from && held.bytes - from >= this.#maxBytes) return this.overloaded;
+    held.bytes += to - from;
+    return undefined;
+  }
+
   leave(kind: CallKind, bytes: number): void {
     this.held[kind].calls--;
     this.held[kind].bytes -= bytes;

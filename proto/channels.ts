@@ -25,6 +25,8 @@ export interface Address {
 }
 
 export function parseAddress(address: string): Address {
+  // It is not quoted, since what stands before the sign may be a password.
+  if (address.includes("@")) throw invalid("an address like HOST:PORT cannot hold a login; give that by its own flags");
   const [, bracketed, plain, port] = /^(?:\[([0-9a-fA-F:.]+)\]|([\w.-]+)):(\d{1,5})$/.exec(address) ?? [];
   if (port === undefined || Number(port) > 65_535) throw invalid(`${quote(address)} is not an address like HOST:PORT`);
   return { host: bracketed ?? plain, port: Number(port) };

@@ -1,4 +1,5 @@
 import protobuf, { type Writer } from "protobufjs/minimal.js";
+import { LIMITS } from "../core/limits.ts";
 
 /** Messages are filled up to this size, well under the 4 MiB that gRPC clients accept by default. */
 export const MESSAGE_BYTES = 1024 * 1024;
@@ -14,6 +15,7 @@ export type Frame = (writer: Writer) => void;
  */
 export class Outbox {
   #writer: Writer | undefined;
+  #frames = 0;
   #scheduled = false;
 
   constructor(private readonly write: (message: Uint8Array) => void) {}
@@ -30,6 +32,8 @@ export class Outbox {
 
   /** Queues a frame that is not worth a message of its own. */
   sendWithNext(frame: Frame): void {
+    if (this.#frames === LIMITS.streamCalls) this.flush();
+    this.#frames++;
     this.#writer ??= protobuf.Writer.create();
     const writer = this.#writer;
     const start = writer.pos;
@@ -51,6 +55,7 @@ export class Outbox {
   #sendUpTo(end: number): void {
     const writer = this.#writer;
     this.#writer = undefined;
+    this.#frames = 0;
     if (writer && end > 0) this.write(writer.buf.subarray(0, end));
   }
 }

@@ -1,13 +1,24 @@
 /** The standard services that gRPC tools expect: reflection and health. */
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import type { Server } from "@grpc/grpc-js";
+import type { handleUnaryCall, Server, ServerWritableStream } from "@grpc/grpc-js";
 import { ReflectionService } from "@grpc/reflection";
-import { HealthImplementation } from "grpc-health-check";
+import { service as healthService } from "grpc-health-check";
 import protobuf from "protobufjs/minimal.js";
+import { ConcordError, quote } from "../../core/errors.ts";
+import { toGrpcStatus } from "../../proto/grpc-errors.ts";
 import type { Health } from "../serving/health.ts";
+import { operationNamed } from "../serving/operations.ts";
+import { withSizeLimits } from "./request-sizes.ts";
 
 const HEALTH_INTERVAL_MS = 500;
+const SERVICES = ["", "concord.v1.Broker"];
+
+interface HealthRequest {
+  readonly service: string;
+}
+
+type Watch = ServerWritableStream<HealthRequest, object>;
 
 /** It gets the compiler's own descriptors. Those that protobufjs derives break `grpcurl` on maps and imports. */
 export function addReflection(server: Server): void {
@@ -22,14 +33,32 @@ export function addReflection(server: Server): void {
   new ReflectionService({ concord }).addToServer(server);
 }
 
-/** Reports SERVING while the broker is healthy. Resolves after the first check, with a function that stops them. */
+/**
+ * Reports SERVING while the broker is healthy. Resolves after the first check, with a function that stops them.
+ * The library's own service is not used, since it keeps every name that was ever watched, and callers need no key.
+ */
 export async function addHealth(server: Server, health: Health): Promise<() => void> {
-  const service = new HealthImplementation();
-  service.addToServer(server);
-  let reported: string | undefined;
-  function report(status: "SERVING" | "NOT_SERVING"): void {
-    if (status !== reported) for (const name of ["", "concord.v1.Broker"]) service.setStatus(name, status);
-    reported = status;
+  const watchers = new Set<Watch>();
+  let status: "SERVING" | "NOT_SERVING" | undefined;
+  const answerCheck: handleUnaryCall<HealthRequest, object> = ({ request }, respond) => {
+    if (SERVICES.includes(request.service)) respond(null, { status });
+    else respond(toGrpcStatus(new ConcordError("NOT_FOUND", `there is no service ${quote(request.service)}`)));
+  };
+  const answerList: handleUnaryCall<object, object> = (_, respond) =>
+    respond(null, { statuses: Object.fromEntries(SERVICES.map((name) => [name, { status }])) });
+  function watch(call: Watch): void {
+    const isKnown = SERVICES.includes(call.request.service);
+    call.write({ status: isKnown ? status : "SERVICE_UNKNOWN" });
+    if (isKnown) watchers.add(call.once("cancelled", () => watchers.delete(call)));
+  }
+  server.addService(
+    withSizeLimits(healthService, () => operationNamed("checkHealth")),
+    { Check: answerCheck, List: answerList, Watch: watch },
+  );
+
+  function report(latest: typeof status): void {
+    if (latest !== status) for (const call of watchers) call.write({ status: latest });
+    status = latest;
   }
   const check = () =>
     health.check().then(

@@ -19,16 +19,17 @@ import {
 import { searchResponseToWire } from "../../proto/mapping/responses.ts";
 import { MESSAGE_BYTES } from "../../proto/outbox.ts";
 import { unary } from "../../proto/unary-handler.ts";
+import { operationNamed } from "../serving/operations.ts";
 import type { Serving } from "../serving/serving.ts";
 import { grpcGate } from "./grpc-gate.ts";
-import { LARGEST_MESSAGE_BYTES, LIMITED_METHODS } from "./request-sizes.ts";
+import { LARGEST_MESSAGE_BYTES, withSizeLimits } from "./request-sizes.ts";
 import { serveSearchStream } from "./search-stream.ts";
 
 /** Serves `concord.v1.Broker`. */
 export function createGrpcServer(serving: Serving): Server {
   const { broker, gate } = serving;
   const server = createServer(LARGEST_MESSAGE_BYTES, [grpcGate(gate)]);
-  server.addService(LIMITED_METHODS, {
+  server.addService(withSizeLimits(METHODS, operationNamed), {
     search: unary(METHODS.search, async (request, cancellation) =>
       searchResponseToWire(await broker.search(request.collection, searchRequestFromWire(request), cancellation)),
     ),

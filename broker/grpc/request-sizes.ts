@@ -1,10 +1,10 @@
 /** grpc-js has one size limit for a whole server, and it must admit a batch. Other requests have a lower one. */
 import type { ServiceDefinition } from "@grpc/grpc-js";
+import protobuf from "protobufjs/minimal.js";
 import { type ConcordError, invalid } from "../../core/errors.ts";
 import { formatBytes, LIMITS } from "../../core/limits.ts";
-import { BROKER_METHODS } from "../../proto/broker-service.ts";
 import { MESSAGE_BYTES } from "../../proto/outbox.ts";
-import { type Operation, operationNamed } from "../serving/operations.ts";
+import type { Operation } from "../serving/operations.ts";
 
 export const LARGEST_MESSAGE_BYTES = LIMITS.batchBytes + MESSAGE_BYTES;
 const KEYLESS_BYTES = 1024;
@@ -21,17 +21,45 @@ export function sizeRefusal(operation: Operation, bytes: number): ConcordError |
   return bytes > limit ? invalid(`the request is larger than the limit of ${formatBytes(limit)}`) : undefined;
 }
 
-/** What a message of this length may take once it has been read. */
-export function mostBytesOf(bytes: number, isCompressed: boolean): number {
-  return isCompressed ? Math.min(bytes * BEST_COMPRESSION, LARGEST_MESSAGE_BYTES) : bytes;
+/** What a compressed message of this length may take once it has been inflated. */
+export function mostBytesOf(compressedBytes: number): number {
+  return Math.min(compressedBytes * BEST_COMPRESSION, LARGEST_MESSAGE_BYTES);
 }
 
-/** A request that inflates past the limit is not decoded. An error stands in for it, since throwing would report INTERNAL. */
-export const LIMITED_METHODS: ServiceDefinition = Object.fromEntries(
-  Object.entries(BROKER_METHODS).map(([name, method]) => {
-    const operation = operationNamed(name);
-    const requestDeserialize = (bytes: Buffer) =>
-      sizeRefusal(operation, bytes.length) ?? method.requestDeserialize(bytes);
-    return [name, { ...method, requestDeserialize }];
-  }),
-);
+/** Counts a stream message's calls without decoding them, since two bytes make one. */
+function countRefusal({ name }: Operation, message: Buffer): ConcordError | undefined {
+  if (name !== "searchStream" || message.length <= 2 * LIMITS.streamCalls) return undefined;
+  const reader = protobuf.Reader.create(message);
+  for (let calls = 0; reader.pos < reader.len; reader.skipType(reader.uint32() & 7)) {
+    if (++calls > LIMITS.streamCalls) return invalid(`a message has more than ${LIMITS.streamCalls} calls`);
+  }
+  return undefined;
+}
+
+/** A request that is within its limits, with its size once inflated. */
+export class SizedRequest {
+  constructor(
+    readonly request: unknown,
+    readonly bytes: number,
+  ) {}
+}
+
+/**
+ * Has each method give the gate a `SizedRequest`. One that is past a limit is not decoded, and an error stands in for
+ * it, since throwing would report INTERNAL.
+ */
+export function withSizeLimits(
+  service: ServiceDefinition,
+  operationOf: (name: string) => Operation,
+): ServiceDefinition {
+  return Object.fromEntries(
+    Object.entries(service).map(([name, method]) => {
+      const operation = operationOf(name);
+      const requestDeserialize = (message: Buffer) =>
+        sizeRefusal(operation, message.length) ??
+        countRefusal(operation, message) ??
+        new SizedRequest(method.requestDeserialize(message), message.length);
+      return [name, { ...method, requestDeserialize }];
+    }),
+  );
+}

@@ -26,10 +26,21 @@ export function addHttpGate(server: FastifyInstance, gate: Gate): void {
     const operation = routeOptions.config.operation ?? UNNAMED;
     const visit = new Visit(gate, operation);
     onEnd(request, reply, () => visit.end(reply.failure ?? (reply.raw.writableEnded ? SUCCESS : ABANDONED)));
-    // A body of unknown length may be as long as the route allows. One that is longer is refused unread.
-    const bytes = headers["transfer-encoding"] ? Number.POSITIVE_INFINITY : Number(headers["content-length"] ?? 0);
+    if (headers["transfer-encoding"]) countAsItArrives(request, visit);
+    // A body that is longer than the route allows is refused unread.
+    const bytes = Number(headers["content-length"] ?? 0);
     if (gate.queue.isDraining) reply.header("connection", "close");
     done(gate.refusalOf(operation, headers.authorization) ?? visit.admit(Math.min(bytes, routeOptions.bodyLimit)));
+  });
+}
+
+function countAsItArrives({ raw }: FastifyRequest, visit: Visit): void {
+  let bytes = 0;
+  // Unlike `on`, this leaves the body for Fastify to start reading, which it stops at an error.
+  raw.prependListener("data", function count(chunk: Buffer) {
+    bytes += chunk.length;
+    const refusal = visit.resize(bytes);
+    if (refusal && raw.off("data", count).listenerCount("error") > 0) raw.emit("error", refusal);
   });
 }
 

@@ -1,5 +1,6 @@
+import type { Socket } from "node:net";
 import { type FastifyError, type FastifyInstance, type FastifyReply, fastify } from "fastify";
-import { type ErrorCode, invalid, quote, toPlainError } from "../../core/errors.ts";
+import { ConcordError, type ErrorCode, invalid, quote, toPlainError } from "../../core/errors.ts";
 import { formatBytes, LIMITS } from "../../core/limits.ts";
 import type { Certificate } from "../../proto/credentials.ts";
 import { operationNamed } from "../serving/operations.ts";
@@ -12,8 +13,6 @@ import { searchPage } from "./search-page.ts";
 
 const JSON_TYPE = "application/json; charset=utf-8";
 const NO_BODY = Buffer.alloc(0);
-/** A sender that stalls must not keep its place in the queue. */
-const SENDING_TIMEOUT_MS = 120_000;
 
 const HTTP_STATUS: Partial<Record<ErrorCode, number>> = {
   INVALID_ARGUMENT: 400,
@@ -37,12 +36,13 @@ export function createHttpServer(
 ): FastifyInstance {
   const server = fastify({
     https: certificate ?? null,
-    requestTimeout: SENDING_TIMEOUT_MS,
+    requestTimeout: LIMITS.sendingMs,
     bodyLimit: LIMITS.requestBytes,
     forceCloseConnections: true,
     routerOptions: { maxParamLength: 16 * 1024 },
     frameworkErrors: (error, _, reply) => sendError(reply, invalid(error.message)),
   });
+  if (certificate) closeHandshakesToo(server);
   const hosts = allowedHosts.map(hostName);
   server.addHook("onRequest", (request, reply, done) => {
     reply.header("x-content-type-options", "nosniff");
@@ -53,7 +53,7 @@ export function createHttpServer(
   server.removeAllContentTypeParsers();
   server.addContentTypeParser("*", { parseAs: "buffer" }, (_, body, done) => done(null, body));
   server.setErrorHandler((error: FastifyError, request, reply) => {
-    if (!error.statusCode || error.statusCode >= 500) return sendError(reply, error);
+    if (error instanceof ConcordError || !error.statusCode || error.statusCode >= 500) return sendError(reply, error);
     const limit = formatBytes(request.routeOptions.bodyLimit);
     const message = error.statusCode === 413 ? `the body is larger than the limit of ${limit}` : error.message;
     return sendError(reply, invalid(message), error.statusCode);
@@ -64,6 +64,24 @@ export function createHttpServer(
   );
   for (const route of ROUTES) addRoute(server, serving, route);
   return server;
+}
+
+/** `forceCloseConnections` misses those that are still to shake hands, which would hold a stop up for two minutes. */
+function closeHandshakesToo(server: FastifyInstance): void {
+  const sockets = new Set<Socket>();
+  server.server.on("connection", (socket) => sockets.add(socket.once("close", () => sockets.delete(socket))));
+  server.addHook("preClose", async () => {
+    for (const socket of sockets) socket.destroy();
+  });
+}
+
+/** Once an answer has begun, its failure can only cut the connection. It is still to be counted and logged. */
+function noteStreamFailure(reply: FastifyReply): void {
+  reply.raw.once("pipe", (source) =>
+    source.once("error", (error) => {
+      reply.failure = toPlainError(error);
+    }),
+  );
 }
 
 function addRoute(server: FastifyInstance, serving: Serving, route: Route): void {
@@ -79,6 +97,7 @@ function addRoute(server: FastifyInstance, serving: Serving, route: Route): void
         const cancellation = {
           onCancel: (listener: () => void) => reply.raw.on("close", () => reply.raw.writableEnded || listener()),
         };
+        if (typeof route.response === "string") noteStreamFailure(reply);
         reply.type(typeof route.response === "string" ? route.response : JSON_TYPE);
         return route.handle({ broker, serving, name: params.name, id: params.id, body, switches, cancellation });
       },

@@ -84,6 +84,15 @@ export class Visit {
     return refusal;
   }
 
+  /** Changes the size of its place, or returns the refusal. */
+  resize(bytes: number): ConcordError | undefined {
+    const { kind } = this.operation;
+    if (kind === undefined || this.#heldBytes === undefined || this.#hasEnded) return undefined;
+    const refusal = this.gate.queue.resize(kind, this.#heldBytes, bytes);
+    if (!refusal) this.#heldBytes = bytes;
+    return refusal;
+  }
+
   /** Only the first outcome counts. */
   end(outcome: Outcome): void {
     if (this.#hasEnded) return;

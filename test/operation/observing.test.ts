@@ -1,9 +1,16 @@
+import { once } from "node:events";
+import { Client, credentials } from "@grpc/grpc-js";
+import { service as health } from "grpc-health-check";
 import { expect, test, vi } from "vitest";
 import { LocalPartition } from "../../backend/local-partition.ts";
+import { Broker } from "../../broker/broker.ts";
+import { Deadline } from "../../core/deadline.ts";
 import { ConcordError } from "../../core/errors.ts";
 import { logTo, throttled } from "../../core/log.ts";
+import { callUnary } from "../../proto/methods.ts";
 import { expectFailure } from "../support/expectations.ts";
 import { http } from "../support/http-service.ts";
+import { gate } from "../support/local-clusters.ts";
 import { afterTest } from "../support/scratch.ts";
 import { clusterWith } from "./guarded-cluster.ts";
 
@@ -64,6 +71,45 @@ test("slow searches and faults are logged, and a long request is cut", async () 
     { ...slow, code: "DATA_LOSS" },
     { level: "error", operation: "search", message: expect.stringContaining("a file is damaged") },
   ]);
+});
+
+test("an export that fails midway is counted and logged as the fault that it was", async () => {
+  const { path, httpAddress, metric, logged } = await clusterWith();
+  const received = gate();
+  const spy = vi.spyOn(Broker.prototype, "exportDocuments").mockImplementation(async function* () {
+    yield Buffer.from('{"id":1}\n');
+    await received.opened;
+    throw new ConcordError("DATA_LOSS", "a file is damaged");
+  });
+  afterTest(() => spy.mockRestore());
+  const response = await fetch(`http://${httpAddress}${path}/documents`);
+  received.open();
+  await expect(response.text()).rejects.toThrow();
+  await expect.poll(() => metric('calls_total{operation="exportDocuments",code="DATA_LOSS"}')).toBe(1);
+  expect(logged).toContainEqual(expect.objectContaining({ level: "error", message: "a file is damaged" }));
+});
+
+test("the health service knows the broker alone, and refuses a name that inflates past the limit", async () => {
+  const { grpcAddress } = await clusterWith();
+  const channel = new Client(grpcAddress, credentials.createInsecure(), { "grpc.default_compression_algorithm": 2 });
+  afterTest(() => channel.close());
+  const { Check, List, Watch } = health;
+  const check = (service: string) => callUnary(channel, Check, { service }, new Deadline(100_000));
+  const watch = (service: string) =>
+    once(
+      channel
+        .makeServerStreamRequest(Watch.path, Watch.requestSerialize, Watch.responseDeserialize, { service })
+        .on("error", () => {}),
+      "data",
+    );
+  await expect.poll(() => check("concord.v1.Broker")).toEqual({ status: "SERVING" });
+  expect(Object.keys((await callUnary(channel, List, {}, new Deadline(100_000))).statuses)).toEqual([
+    "",
+    "concord.v1.Broker",
+  ]);
+  await expectFailure(check("other"), "NOT_FOUND", "other");
+  expect(await watch("other")).toEqual([{ status: "SERVICE_UNKNOWN" }]);
+  await expect(watch("a".repeat(100_000))).rejects.toThrow("larger than the limit of 1 KiB");
 });
 
 test("a flood of entries is thinned, and the next one says by how many", () => {

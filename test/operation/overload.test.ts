@@ -1,16 +1,19 @@
+import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { request } from "node:http";
 import { connect as connectHttp2 } from "node:http2";
 import { connect as connectTcp } from "node:net";
 import { PassThrough } from "node:stream";
+import { Client, credentials } from "@grpc/grpc-js";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { watchMessageSizes } from "../../broker/grpc/message-sizes.ts";
 import { SearchTurns } from "../../broker/serving/search-turns.ts";
 import { bulkLoad } from "../../client/bulk-loader.ts";
 import { Deadline } from "../../core/deadline.ts";
-import { BROKER_METHODS } from "../../proto/broker-service.ts";
-import { callUnary } from "../../proto/methods.ts";
+import { LIMITS } from "../../core/limits.ts";
+import { BROKER_METHODS, wire } from "../../proto/broker-service.ts";
+import { callUnary, openStream } from "../../proto/methods.ts";
 import { jsonLines, numbered } from "../support/documents.ts";
 import { expectFailure } from "../support/expectations.ts";
 import { runs } from "../support/generators/runs.ts";
@@ -126,11 +129,62 @@ test("bytes count from when they are announced, and a large body is shed before 
   for (const sent of first) sent.destroy();
   await expect.poll(heldBytes).toBe(0);
 
-  // What has no known length counts as the most that it could be.
+  // What has no known length counts as it arrives, and is shed once the others have taken all the room.
+  const chunked = announce();
   announceOverGrpc(1000, true);
-  await expect.poll(heldBytes).toBe(1_032_000);
-  announce();
-  await expect.poll(heldBytes).toBe(1_032_000 + 64 * MIB);
+  await expect.poll(heldBytes).toBe(1001);
+  announce(8 * MIB);
+  await expect.poll(heldBytes).toBe(1001 + 8 * MIB);
+  chunked.write('"id":2}');
+  expect((await once(chunked, "response"))[0].statusCode).toBe(429);
+  await expect.poll(heldBytes).toBe(1000 + 8 * MIB);
+});
+
+test("a chunked or a compressed write counts as what it is, and sheds no other", async () => {
+  const { news, path, httpAddress, grpcAddress, metric } = await clusterWith();
+  const held = holdCalls();
+  const document = (id: number) => ({ id, body: randomBytes(100_000).toString("hex") });
+  const chunked = request(`http://${httpAddress}${path}/documents`, { method: "POST" });
+  chunked.write(jsonLines([document(2)]));
+  const responding = once(chunked.end(), "response");
+  const gzipping = new Client(grpcAddress, credentials.createInsecure(), { "grpc.default_compression_algorithm": 2 });
+  afterTest(() => gzipping.close());
+  const batch = { collection: news.name, jsonLines: jsonLines([document(3)]) };
+  await expect.poll(() => held.count).toBe(1);
+  const compressed = callUnary(gzipping, BROKER_METHODS.writeDocuments, batch, new Deadline(100_000));
+  await expect.poll(() => held.count).toBe(2);
+  expect(Math.round((await metric('queue_bytes{kind="changes"}')) / 1000)).toBe(400);
+  held.release();
+  await Promise.all([compressed, responding]);
+  expect(await news.total()).toBe(3);
+});
+
+test("a gRPC caller that stalls loses its place", async () => {
+  const { grpcAddress, metric } = await clusterWith();
+  const session = connectHttp2(`http://${grpcAddress}`);
+  const timers = vi.spyOn(globalThis, "setTimeout");
+  afterTest(() => session.destroy(timers.mockRestore()));
+  const headers = { ":method": "POST", ":path": BROKER_METHODS.search.path, "content-type": "application/grpc" };
+  // One stops within its message, and one never says that it has no other.
+  const replies = [9, 0].map((length) => {
+    const stream = session.request(headers);
+    stream.write(Buffer.from([0, 0, 0, 0, length]));
+    return once(stream, "response");
+  });
+  await expect.poll(() => metric(HELD_SEARCHES)).toBe(2);
+  for (const [expire, delayMs, ...args] of timers.mock.calls) if (delayMs === LIMITS.sendingMs) expire(...args);
+  expect((await Promise.all(replies)).map(([reply]) => reply["grpc-status"])).toEqual(["4", "4"]);
+  expect(await metric(HELD_SEARCHES)).toBe(0);
+});
+
+test("a stream's message with too many calls is refused, and the client sends none", async () => {
+  const { news, channelWith } = await clusterWith({ queueCalls: 10 });
+  const stream = openStream(channelWith(), BROKER_METHODS.searchStream);
+  stream.write(wire.SearchStreamRequest.encode({ calls: Array(LIMITS.streamCalls + 1).fill({}) }).finish());
+  expect((await once(stream, "error"))[0]).toMatchObject({ code: 3, details: "a message has more than 4096 calls" });
+
+  const outcomes = await Promise.allSettled(Array.from({ length: LIMITS.streamCalls + 1 }, () => news.search(SEARCH)));
+  expect(new Set(outcomes.map(({ reason }) => reason?.code))).toEqual(new Set([undefined, "RESOURCE_EXHAUSTED"]));
 });
 
 test("pipelined requests give up their places when their connection is lost", async () => {
@@ -172,13 +226,16 @@ test("messages' sizes are found however the stream is cut", () => {
   const property = fc.property(sizes, fc.infiniteStream(fc.integer({ min: 1, max: 400 })), (sent, cuts) => {
     const framed = sent.map((size) => Buffer.from([0, 0, 0, size >> 8, size & 255, ...Array(size).fill(1)]));
     const [stream, seen] = [new PassThrough(), []];
-    watchMessageSizes({ stream }, (bytes) => seen.push(bytes) > 0);
-    for (let rest = Buffer.concat(framed); rest.length > 0; ) {
-      const cut = cuts.next().value;
-      stream.emit("data", rest.subarray(0, cut));
-      rest = rest.subarray(cut);
+    watchMessageSizes({ stream }, { onLength: (bytes) => seen.push(bytes) > 0, onWhole: () => seen.push("whole") > 0 });
+    const all = Buffer.concat(framed);
+    const ends = framed.map((_, at) => Buffer.concat(framed.slice(0, at + 1)).length);
+    for (let end = 0; end < all.length; ) {
+      const start = end;
+      end += cuts.next().value;
+      stream.emit("data", all.subarray(start, end));
+      expect(seen.filter((it) => it === "whole")).toHaveLength(ends.filter((it) => it <= end).length);
     }
-    expect(seen).toEqual(sent);
+    expect(seen).toEqual(sent.flatMap((size) => [size, "whole"]));
   });
   fc.assert(property, runs(100));
 });

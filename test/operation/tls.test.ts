@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { get } from "node:https";
+import { connect as connectTcp } from "node:net";
 import { expect, test } from "vitest";
 import { ConcordClient } from "../../client/index.ts";
 import { Deadline } from "../../core/deadline.ts";
@@ -20,6 +21,32 @@ test("a certificate for another address is refused", async () => {
   afterTest(() => channel.close());
   const describing = callUnary(channel, BACKEND_METHODS.describe, {}, new Deadline(30_000));
   await expectFailure(describing, "UNAVAILABLE", "127.0.0.1 is not in the cert's list");
+});
+
+test("connections that never shake hands do not hold up a stop", async () => {
+  const { certificate } = await privateAuthority();
+  const { grpcAddress, httpAddress, stop } = await brokerOver(await backendsOnDisk(1, afterTest), afterTest, {
+    certificate,
+    drainMs: 50,
+  });
+  const sockets = [grpcAddress, httpAddress].map((address) => connectTcp(Number(address.split(":")[1]), "127.0.0.1"));
+  for (const socket of sockets) afterTest(() => socket.destroy());
+  await Promise.all(
+    sockets.map((socket) =>
+      once(
+        socket.on("error", () => {}),
+        "connect",
+      ),
+    ),
+  );
+  // The server has accepted them by the time that it has turned away a later one.
+  await expect(http(httpAddress, "GET", "/healthz")).rejects.toThrow();
+  void stop();
+  await expect.poll(() => sockets[1].closed).toBe(true);
+});
+
+test("an address with a login is refused without repeating it", () => {
+  expect(() => connect("root:hunter2@127.0.0.1:2379")).toThrow(/^(?!.*hunter2).*cannot hold a login/);
 });
 
 test("every port speaks TLS, only to callers who trust its authority", async () => {
