@@ -42,7 +42,7 @@ describe("concord serve", () => {
     });
     expect(readdirSync(inScratch("data"))).toEqual(["partition-0", "partition-1"]);
 
-    const second = await serve("data");
+    const second = await serve("data", "--slow-ms", "100000");
     expect(second.pids).toHaveLength(2);
     expect(await notes(second.address).search({ query: "cocoa" })).toEqual(answer);
 

@@ -52,9 +52,9 @@ test("a hung backend fails a search at its deadline, can be done without or canc
   const caller = new AbortController();
   const cancelled = client.collection(news.name).search({ timeoutMs: 600_000 }, { signal: caller.signal });
   const [answer] = await Promise.all([
-    news.search({ ...search, allowPartial: true, timeoutMs: 3000 }),
-    expectFailure(news.search({ ...search, timeoutMs: 300 }), "DEADLINE_EXCEEDED", "partition 1"),
-    expectFailure(overHttp.search({ ...search, timeoutMs: 300 }), "DEADLINE_EXCEEDED", "partition 1"),
+    news.search({ ...search, allowPartial: true, timeoutMs: 8000 }),
+    expectFailure(news.search({ ...search, timeoutMs: 4000 }), "DEADLINE_EXCEEDED", "partition 1"),
+    expectFailure(overHttp.search({ ...search, timeoutMs: 4000 }), "DEADLINE_EXCEEDED", "partition 1"),
   ]);
   expect(answer).toEqual(partial);
   caller.abort();

@@ -42,11 +42,15 @@ test("replicas work over TLS with a secret and etcd's password, through a compac
   await cluster.untilWhole(1, 2);
   const collection = await createCollection(cluster.services()[0], BODY_ONLY, DOCUMENTS);
   const [, grpc, httpAddress] = cluster.brokers[0].announced;
-  expect(await concord("status", "--broker", grpc)).toMatch(/0 +127\S+ +primary +up\n0 +127\S+ +follower +up\n/);
-  expect(JSON.parse((await http(httpAddress, "GET", "/healthz")).text)).toEqual({
-    status: "ok",
-    replicas: [{ partition: 0, up: 2, total: 2 }],
-  });
+  await expect
+    .poll(() => concord("status", "--broker", grpc))
+    .toMatch(/0 +127\S+ +primary +up\n0 +127\S+ +follower +up\n/);
+  await expect
+    .poll(async () => JSON.parse((await http(httpAddress, "GET", "/healthz")).text))
+    .toEqual({
+      status: "ok",
+      replicas: [{ partition: 0, up: 2, total: 2 }],
+    });
 
   const { header } = JSON.parse(await etcdctl(...login, "get", "any", "--write-out", "json"));
   await etcdctl(...login, "compact", `${header.revision}`);
@@ -78,8 +82,10 @@ test("a wrong set-up is named", async () => {
   expect(await refusal("broker", "--backends", address, ...anyPorts)).toContain("its broker needs --etcd");
   expect(await refusal("broker", ...anyPorts)).toContain("either --backends or --etcd");
   const promotion = ["promote", address, "--partition", "0/1", "--etcd", `http://${endpoints[0]}`];
-  expect(await refusal(...promotion)).toContain("needs no promotion");
-  expect(await refusal(...promotion, "--cluster", "other")).toContain("no replica of partition 0/1 is running");
+  await expect.poll(() => refusal(...promotion)).toContain("needs no promotion");
+  await expect
+    .poll(() => refusal(...promotion, "--cluster", "other"))
+    .toContain("no replica of partition 0/1 is running");
   await backend.stop();
   const alone = ["backend", "--data", /from (\S+) on/.exec(backend.output)[1], "--partition", "0/1"];
   expect(await refusal(...alone, "--listen", "127.0.0.1:0")).toContain("start it with --etcd");

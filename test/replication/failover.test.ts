@@ -1,16 +1,18 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
 import { Deadline } from "../../core/deadline.ts";
 import { readSet } from "../../core/replication/set-record.ts";
 import { BODY_ONLY, createCollection, jsonLines, numbered } from "../support/documents.ts";
 import { expectExact, expectFailure } from "../support/expectations.ts";
 import { gate } from "../support/local-clusters.ts";
 import { Oracle } from "../support/oracle/oracle.ts";
-import { eventually } from "../support/processes.ts";
+import { eventually, until } from "../support/processes.ts";
 import { never, ReplicatedCluster, unreachable } from "../support/replicas/replicated-cluster.ts";
+import { useSteadyClock } from "../support/replicas/steady-clock.ts";
 import { afterSuite } from "../support/scratch.ts";
 
 const defer = afterSuite();
+const clock = useSteadyClock(defer);
 const DOCUMENTS = numbered(20, (id) => ({ body: `cocoa ${"bean ".repeat(id % 4)}` }));
 const SEARCH = { text: "cocoa bean", limit: 50, count: true };
 const soon = () => new Deadline(20_000);
@@ -58,7 +60,7 @@ describe("a change is acknowledged only once every in-sync replica has it", () =
     const { opened, open } = gate();
     cluster.handle = (call) => (call.name === "mirror" ? opened.then(call.proceed) : call.proceed());
     const first = [collection.deleteMany({ ids: [7] }), cluster.broker.putCollection("other", BODY_ONLY)];
-    await vi.waitUntil(async () => (await holds(replicas[0], "other")) && !(await holds(replicas[0], ":7,")));
+    await until(async () => (await holds(replicas[0], "other")) && !(await holds(replicas[0], ":7,")));
     const later = [collection.deleteMany({ ids: [7] }), cluster.broker.listCollections()];
     for (const call of later) expect(await isPending(call)).toBe(true);
     open();
@@ -115,7 +117,7 @@ test("a lease counts from before it was asked for, and is checked after a read",
   const [only] = replicas;
   const reading = fetch(only, "3");
   // The process stands still between the check before the read and the answer.
-  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, cluster.leaseMs);
+  clock.jump(cluster.leaseMs);
   await expectFailure(reading, "UNAVAILABLE", "no lease");
 
   await cluster.untilAllInSync();
@@ -140,7 +142,7 @@ test.concurrent("a deposed primary is fenced even while it believes in its lease
   await cluster.etcd.revoke((await readSet(cluster.etcd, old.place)).present.get(old.folderId).lease);
   await eventually(() => next.replica.ticket());
   const late = put(old, { id: 3, body: "from the deposed" });
-  await vi.waitUntil(() => holds(old, "from the deposed"));
+  await until(() => holds(old, "from the deposed"));
   expect(await isPending(late)).toBe(true);
   expect(await holds(next, "from the deposed")).toBe(false);
   cluster.reset();
@@ -165,7 +167,7 @@ test.concurrent("followers that differ by unacknowledged writes are made equal w
         : call.proceed();
     };
     put(replicas[0], { id: 3, body: "in doubt" }).catch(() => {});
-    await vi.waitUntil(() => holds(replicas[ahead], "in doubt"));
+    await until(() => holds(replicas[ahead], "in doubt"));
     await replicas[0].kill();
     await collection.write([{ id: 50, body: "later" }]);
     expect(await cluster.inSync()).toEqual([replicas[heir], replicas[3 - heir]]);
@@ -181,7 +183,7 @@ test.concurrent("a catalog that a failover took back is replaced on the replica 
   cluster.cut(({ name }) => name === "mirror");
   const { catalog } = await old.contents();
   old.replica.putCatalog({ revision: catalog.revision + 1, collections: [] }, true).catch(() => {});
-  await vi.waitUntil(async () => (await old.contents()).collections.length === 0);
+  await until(async () => (await old.contents()).collections.length === 0);
   await old.kill();
   cluster.reset();
   await cluster.broker.putCollection("other", BODY_ONLY);
@@ -195,7 +197,7 @@ test.concurrent("a delayed write overwrites no later one, even when its primary 
   const [first, second] = replicas;
   const ticket = await first.replica.ticket();
   cluster.cut(({ from, to }) => from === first.name && to === "etcd");
-  await vi.waitUntil(async () => (await cluster.inSync())[0] === second, 20_000);
+  await until(async () => (await cluster.inSync())[0] === second);
   await collection.write([{ id: 3, body: "later" }]);
   await expectFailure(put(second, { id: 3, body: "delayed" }, ticket), "OUT_OF_RANGE");
   cluster.reset();

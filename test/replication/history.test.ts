@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Oracle } from "../support/oracle/oracle.ts";
-import { documentsOf, History, LANE_SCHEMA } from "../support/replicas/history.ts";
+import { documentsOf, History, LANE_SCHEMA, realNow } from "../support/replicas/history.ts";
 
 const SEARCH = { text: "cocoa bean", limit: 200 };
 
@@ -12,8 +12,8 @@ function answerAt(...stamps: number[]) {
 
 test("the fault tests' checker refuses a lost write, a stale or torn state, and an inexact score", () => {
   const history = new History([1]);
-  for (const lanes of [[0, 1], [0], [1]]) history.begin(lanes, false).acknowledgedAt = performance.now();
-  const [before, after] = [0, performance.now()];
+  for (const lanes of [[0, 1], [0], [1]]) history.begin(lanes, false).acknowledgedAt = realNow();
+  const [before, after] = [0, realNow()];
   history.check(SEARCH, answerAt(2, 3), after);
   history.check(SEARCH, answerAt(1, 1), before);
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { LocalCluster } from "../../cluster/local-cluster.ts";
 import { promote } from "../../cluster/replicas/promote.ts";
 import { recordKey } from "../../core/replication/set-record.ts";
@@ -7,11 +7,13 @@ import { BODY_ONLY, createCollection, numbered } from "../support/documents.ts";
 import { expectFailure } from "../support/expectations.ts";
 import { FaultyDirectory } from "../support/faulty-directory.ts";
 import { gate } from "../support/local-clusters.ts";
-import { eventually } from "../support/processes.ts";
+import { eventually, until } from "../support/processes.ts";
 import { ReplicatedCluster, unreachable } from "../support/replicas/replicated-cluster.ts";
+import { useSteadyClock } from "../support/replicas/steady-clock.ts";
 import { afterSuite } from "../support/scratch.ts";
 
 const defer = afterSuite();
+useSteadyClock(defer);
 const DOCUMENTS = numbered(200, (id) => ({ body: `cocoa ${"bean ".repeat(id % 4)}` }));
 
 async function start(options = {}) {
@@ -245,6 +247,6 @@ test.concurrent("a folder with collections of its own is not overwritten by a se
 test.concurrent("a broker refuses backends that disagree on the number of partitions", async () => {
   const cluster = new ReplicatedCluster(500, defer);
   await Promise.all([cluster.add(0, 2), cluster.add(1, 3)]);
-  await vi.waitUntil(() => cluster.etcd.keys.size === 4);
+  await until(() => cluster.etcd.keys.size === 4);
   await expectFailure(cluster.newBroker(), "FAILED_PRECONDITION", "0/2", "1/3");
 });

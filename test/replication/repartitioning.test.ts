@@ -4,10 +4,13 @@ import { expectFailure } from "../support/expectations.ts";
 import { SEED } from "../support/generators/runs.ts";
 import { eventually } from "../support/processes.ts";
 import { ReplicatedCluster, unreachable } from "../support/replicas/replicated-cluster.ts";
+import { useSteadyClock } from "../support/replicas/steady-clock.ts";
 import { Traffic } from "../support/replicas/traffic.ts";
 import { afterSuite } from "../support/scratch.ts";
 
 const defer = afterSuite();
+useSteadyClock(defer);
+
 test.concurrent("replicas repartition through a failover, and back again on new folders, while one broker hears nothing", async () => {
   const cluster = await ReplicatedCluster.start({ partitions: 2 }, defer);
   const away = await cluster.newBroker();

@@ -5,9 +5,11 @@ import { expectExact, expectFailure, expectPages } from "../support/expectations
 import { Oracle } from "../support/oracle/oracle.ts";
 import { eventually } from "../support/processes.ts";
 import { never, ReplicatedCluster, unreachable } from "../support/replicas/replicated-cluster.ts";
+import { useSteadyClock } from "../support/replicas/steady-clock.ts";
 import { afterSuite } from "../support/scratch.ts";
 
 const defer = afterSuite();
+useSteadyClock(defer);
 const DOCUMENTS = numbered(40, (id) => ({ body: `cocoa ${"bean ".repeat(id % 4)}` }));
 const SEARCH = { text: "cocoa bean", limit: 50 };
 const oracle = new Oracle(BODY_ONLY, DOCUMENTS);

@@ -56,3 +56,7 @@ export async function backendProcesses(count: number): Promise<BackendProcess[]>
 export function eventually<Result>(call: () => Promise<Result>): Promise<Result> {
   return vi.waitFor(call, { timeout: 30_000, interval: 20 });
 }
+
+export function until(holds: () => unknown): Promise<unknown> {
+  return vi.waitUntil(holds, { timeout: 30_000, interval: 20 });
+}

@@ -14,6 +14,11 @@ const PER_LANE = 3;
 export const LANE_SCHEMA = { fields: { body: { type: "text" }, stamp: { type: "number" } } } as const;
 export const WORDS = ["bean", "butter", "export", "ghana", "price", "harvest"];
 
+/** In ms. Unlike a test's own clock, it tells apart any two events. */
+export function realNow(): number {
+  return process.uptime() * 1000;
+}
+
 export interface Attempt {
   readonly stamp: number;
   readonly deletes: boolean;
@@ -42,7 +47,7 @@ export class History {
   constructor(private readonly layouts: readonly number[]) {}
 
   begin(lanes: readonly number[], deletes: boolean): Attempt {
-    const attempt = { stamp: ++this.#stamps, deletes, startedAt: performance.now(), acknowledgedAt: Infinity };
+    const attempt = { stamp: ++this.#stamps, deletes, startedAt: realNow(), acknowledgedAt: Infinity };
     for (const lane of lanes) this.#attempts[lane].push(attempt);
     return attempt;
   }

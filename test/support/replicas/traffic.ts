@@ -4,7 +4,7 @@ import type { ConcordService } from "../../../core/service.ts";
 import { SeededRandom } from "../../../tools/evaluation/seeded-random.ts";
 import { BODY_ONLY, TestCollection } from "../documents.ts";
 import { answerTo } from "../expectations.ts";
-import { documentsOf, History, idsOf, LANE_SCHEMA, LANES, WORDS } from "./history.ts";
+import { documentsOf, History, idsOf, LANE_SCHEMA, LANES, realNow, WORDS } from "./history.ts";
 
 const WRITERS = 3;
 const SEARCHERS = 3;
@@ -122,7 +122,7 @@ export class Traffic {
     const attempt = this.#history.begin(lanes, action === "delete");
     if (action === "delete") await collection.deleteMany({ ids: lanes.flatMap(idsOf) });
     else await collection[action](lanes.flatMap((lane) => documentsOf(lane, attempt.stamp)));
-    attempt.acknowledgedAt = performance.now();
+    attempt.acknowledgedAt = realNow();
   }
 
   async #append(): Promise<void> {
@@ -135,7 +135,7 @@ export class Traffic {
     const random = this.#random;
     const extra = random.pick([{}, {}, { count: true }, { highlight: ["body"] }, { facets: [{ field: "stamp" }] }]);
     const search = { text: `cocoa ${random.pick(WORDS)} ${random.pick(WORDS)}`, limit: 200, ...extra };
-    const startedAt = performance.now();
+    const startedAt = realNow();
     const timeoutMs = broker ? undefined : this.options.timeoutMs;
     const answer = await answerTo(this.#collection("lanes", broker), { ...search, ...(timeoutMs && { timeoutMs }) });
     try {
