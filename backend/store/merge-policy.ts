@@ -4,23 +4,35 @@ import type { SegmentView } from "./snapshot.ts";
 /** Segments below this size count as equal, so that single writes are merged promptly. */
 const SMALLEST_BYTES = 16 * 1024;
 
+/** A run is worth rewriting if it has `width` segments of which none has over `largestShare`, or enough deleted. */
+export interface MergeRule {
+  readonly width: number;
+  readonly largestShare: number;
+  readonly deletedShare: number;
+}
+
+/** Every segment costs each search a lookup, so a collection at rest is merged further than a busy one. */
+export const AT_REST: MergeRule = { width: 2, largestShare: 0.95, deletedShare: 0.1 };
+
+export function whileBusy(width: number): MergeRule {
+  return { width, largestShare: 1.6 / width, deletedShare: 1 / 3 };
+}
+
 export function liveBytes(view: SegmentView): number {
   return (view.segment.source.size * view.liveCount) / view.segment.docCount;
 }
 
 /**
- * Picks the longest run that is worth rewriting: `width` or more segments in which none dominates, or any number with
- * enough deleted. The first makes each larger by at least a fixed factor, so a document is rewritten only a logarithmic
- * number of times, and the second rewrites a fixed number of documents for each that was deleted. Only neighbours are
- * merged, which keeps documents in order of arrival and lets date filters skip whole segments and blocks.
+ * Picks the longest run that is worth rewriting. A merge either makes each segment larger by a fixed factor, so that a
+ * document is rewritten only a logarithmic number of times, or rewrites a fixed number for each that was deleted. Only
+ * neighbours are merged, which keeps documents in order of arrival and lets date filters skip whole segments and blocks.
  */
 export function chooseMerge(
   views: readonly SegmentView[],
   merging: ReadonlySet<Segment>,
-  width: number,
+  { width, largestShare, deletedShare }: MergeRule,
   maxBytes: number,
 ): SegmentView[] | undefined {
-  const [largestShare, deletedShare] = width === 2 ? [0.95, 0.1] : [1.6 / width, 1 / 3];
   let best: SegmentView[] | undefined;
   for (let start = 0; start < views.length; start++) {
     const run = { bytes: 0, largest: 0, stored: 0, deleted: 0 };

@@ -3,7 +3,7 @@ import type { Segment } from "../segment/segment.ts";
 import type { Tuning } from "../tuning.ts";
 import type { CollectionFiles } from "./collection-files.ts";
 import type { LiveIndex } from "./live-index.ts";
-import { chooseMerge, liveBytes } from "./merge-policy.ts";
+import { AT_REST, chooseMerge, liveBytes, type MergeRule, whileBusy } from "./merge-policy.ts";
 import type { SegmentView } from "./snapshot.ts";
 
 /** Writers wait once this many flushes' worth of log, or this many merges' worth of segments, has piled up. */
@@ -46,7 +46,9 @@ export class Upkeep {
 
   get isBusy(): boolean {
     return (
-      this.#running.size > 0 || this.files.logBytes > 0 || this.#choose(2, this.tuning.maxSegmentBytes) !== undefined
+      this.#running.size > 0 ||
+      this.files.logBytes > 0 ||
+      this.#choose(AT_REST, this.tuning.maxSegmentBytes) !== undefined
     );
   }
 
@@ -69,10 +71,9 @@ export class Upkeep {
     if (logBytes >= flushBytes || (this.#isIdle && (logBytes > 0 || this.#hasUnsavedMerge))) {
       this.#begin("flush", () => this.flush());
     }
-    // Every segment costs each search a lookup, so a collection at rest is merged further than a busy one.
-    const width = this.#isIdle && logBytes === 0 ? 2 : mergeFactor;
-    this.#beginMerge("small merge", this.#isTrickling() ? 2 : width, flushBytes / 2);
-    if (!this.#awaitsMoreSegments()) this.#beginMerge("large merge", width, maxSegmentBytes);
+    const rule = this.#isIdle && logBytes === 0 ? AT_REST : whileBusy(mergeFactor);
+    this.#beginMerge("small merge", rule !== AT_REST && this.#isTrickling() ? whileBusy(2) : rule, flushBytes / 2);
+    if (!this.#awaitsMoreSegments()) this.#beginMerge("large merge", rule, maxSegmentBytes);
   }
 
   /** Holds a writer back while the background is far behind. Rejects if the log cannot be flushed. */
@@ -130,13 +131,13 @@ export class Upkeep {
     return newest.length < mergeFactor ** 2 && newest.reduce((sum, size) => sum + size, 0) < maxSegmentBytes;
   }
 
-  #beginMerge(chore: Chore, width: number, maxBytes: number): void {
-    const inputs = this.#running.has(chore) ? undefined : this.#choose(width, maxBytes);
+  #beginMerge(chore: Chore, rule: MergeRule, maxBytes: number): void {
+    const inputs = this.#running.has(chore) ? undefined : this.#choose(rule, maxBytes);
     if (inputs) this.#begin(chore, () => this.#merge(inputs));
   }
 
-  #choose(width: number, maxBytes: number): SegmentView[] | undefined {
-    return chooseMerge(this.index.snapshot.views, this.#merging, width, maxBytes);
+  #choose(rule: MergeRule, maxBytes: number): SegmentView[] | undefined {
+    return chooseMerge(this.index.snapshot.views, this.#merging, rule, maxBytes);
   }
 
   async #merge(inputs: readonly SegmentView[]): Promise<void> {

@@ -32,7 +32,7 @@ test.each([
 ])("of 1,000 documents $state, $kept deletions stay and $rewritten are merged away", async ({ idleMs, ...counts }) => {
   const jobs = vi.spyOn(INLINE_JOBS, "run");
   onTestFinished(() => jobs.mockRestore());
-  const cluster = await localCluster({ partitions: 1, tuning: { idleMs, flushBytes: 100_000 } });
+  const cluster = await localCluster({ partitions: 1, tuning: { idleMs } });
   const documents = numbered(1000, () => ({ body: "cocoa" }));
   const collection = await createCollection(cluster.broker, BODY_ONLY, documents);
   const mergesAfterDeleting = async (count: number) => {
