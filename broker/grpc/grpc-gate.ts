@@ -6,7 +6,7 @@ import { toGrpcStatus } from "../../proto/grpc-errors.ts";
 import { ABANDONED, type Gate, Visit } from "../serving/gate.ts";
 import { type Operation, operationNamed } from "../serving/operations.ts";
 import { type MessageWatcher, watchMessageSizes } from "./message-sizes.ts";
-import { mostBytesOf, SizedRequest, sizeRefusal } from "./request-sizes.ts";
+import { roomToInflate, SizedRequest, sizeRefusal } from "./request-sizes.ts";
 
 const TOO_SLOW = new ConcordError("DEADLINE_EXCEEDED", `the request took over ${LIMITS.sendingMs} ms to arrive`);
 const OPERATIONS = new Map(Object.entries(BROKER_METHODS).map(([name, { path }]) => [path, operationNamed(name)]));
@@ -37,6 +37,8 @@ export function grpcGate(gate: Gate): ServerInterceptor {
 
     const watcher: MessageWatcher = {
       onLength(bytes) {
+        // grpc-js reads on after a call has ended, and nothing would clear the timer.
+        if (visit.hasEnded) return false;
         let refusal = sizeRefusal(operation, bytes);
         if (++messages === 1) refusal ??= visit.admit(bytes);
         else if (!method.requestStream) refusal ??= invalid("the call has more than one request");
@@ -46,7 +48,7 @@ export function grpcGate(gate: Gate): ServerInterceptor {
       },
       onWhole(bytes, isCompressed) {
         if (method.requestStream) clearTimeout(sendingTimer);
-        return !isCompressed || passes(visit.resize(mostBytesOf(bytes)));
+        return !isCompressed || passes(visit.resize(roomToInflate(bytes)));
       },
     };
 

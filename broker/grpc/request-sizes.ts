@@ -2,7 +2,7 @@
 import type { ServiceDefinition } from "@grpc/grpc-js";
 import protobuf from "protobufjs/minimal.js";
 import { type ConcordError, invalid } from "../../core/errors.ts";
-import { formatBytes, LIMITS } from "../../core/limits.ts";
+import { DEFAULTS, formatBytes, LIMITS } from "../../core/limits.ts";
 import { MESSAGE_BYTES } from "../../proto/outbox.ts";
 import type { Operation } from "../serving/operations.ts";
 
@@ -21,9 +21,9 @@ export function sizeRefusal(operation: Operation, bytes: number): ConcordError |
   return bytes > limit ? invalid(`the request is larger than the limit of ${formatBytes(limit)}`) : undefined;
 }
 
-/** What a compressed message of this length may take once it has been inflated. */
-export function mostBytesOf(compressedBytes: number): number {
-  return Math.min(compressedBytes * BEST_COMPRESSION, LARGEST_MESSAGE_BYTES);
+/** The room that a message takes while it is inflated: enough to keep bombs few, and too little to shed others alone. */
+export function roomToInflate(compressedBytes: number): number {
+  return Math.max(compressedBytes, Math.min(compressedBytes * BEST_COMPRESSION, DEFAULTS.queueBytes / 4));
 }
 
 /** Counts a stream message's calls without decoding them, since two bytes make one. */

@@ -75,6 +75,10 @@ export class Visit {
     private readonly operation: Operation,
   ) {}
 
+  get hasEnded(): boolean {
+    return this.#hasEnded;
+  }
+
   /** Takes a place in the queue, or returns the refusal. */
   admit(bytes: number): ConcordError | undefined {
     const { kind } = this.operation;

@@ -8,10 +8,12 @@ import { Client, credentials } from "@grpc/grpc-js";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { watchMessageSizes } from "../../broker/grpc/message-sizes.ts";
+import { roomToInflate } from "../../broker/grpc/request-sizes.ts";
 import { SearchTurns } from "../../broker/serving/search-turns.ts";
 import { bulkLoad } from "../../client/bulk-loader.ts";
 import { Deadline } from "../../core/deadline.ts";
 import { LIMITS } from "../../core/limits.ts";
+import { RequestQueue } from "../../core/request-queue.ts";
 import { BROKER_METHODS, wire } from "../../proto/broker-service.ts";
 import { callUnary, openStream } from "../../proto/methods.ts";
 import { jsonLines, numbered } from "../support/documents.ts";
@@ -149,14 +151,34 @@ test("a chunked or a compressed write counts as what it is, and sheds no other",
   const responding = once(chunked.end(), "response");
   const gzipping = new Client(grpcAddress, credentials.createInsecure(), { "grpc.default_compression_algorithm": 2 });
   afterTest(() => gzipping.close());
-  const batch = { collection: news.name, jsonLines: jsonLines([document(3)]) };
-  await expect.poll(() => held.count).toBe(1);
-  const compressed = callUnary(gzipping, BROKER_METHODS.writeDocuments, batch, new Deadline(100_000));
-  await expect.poll(() => held.count).toBe(2);
-  expect(Math.round((await metric('queue_bytes{kind="changes"}')) / 1000)).toBe(400);
+  const batch = (id: number) => ({ collection: news.name, jsonLines: jsonLines([document(id)]) });
+  const compressed = [3, 4, 5].map((id) =>
+    callUnary(gzipping, BROKER_METHODS.writeDocuments, batch(id), new Deadline(100_000)),
+  );
+  const kilobytes = async () => Math.round((await metric('queue_bytes{kind="changes"}')) / 1000);
+  await expect.poll(kilobytes).toBe(800);
   held.release();
-  await Promise.all([compressed, responding]);
-  expect(await news.total()).toBe(3);
+  await Promise.all([...compressed, responding]);
+  expect(await news.total()).toBe(5);
+});
+
+test("the default queue lets four large messages be inflated at once, and no more", () => {
+  const queue = new RequestQueue("broker");
+  const refusals = Array.from({ length: 5 }, () => queue.enter("changes", roomToInflate(100_000))?.code);
+  expect(refusals).toEqual([undefined, undefined, undefined, undefined, "RESOURCE_EXHAUSTED"]);
+});
+
+test("a gRPC request that arrives after its deadline starts no timer", async () => {
+  const { grpcAddress } = await clusterWith();
+  const session = connectHttp2(`http://${grpcAddress}`);
+  const timers = vi.spyOn(globalThis, "setTimeout");
+  afterTest(() => session.destroy(timers.mockRestore()));
+  const headers = { ":method": "POST", ":path": BROKER_METHODS.search.path, "content-type": "application/grpc" };
+  const stream = session.request({ ...headers, "grpc-timeout": "50m" });
+  expect((await once(stream, "response"))[0]["grpc-status"]).toBe("4");
+  await once(stream.end(Buffer.from([0, 0, 0, 0, 9])).resume(), "close");
+  await new Promise((resolve) => session.ping(resolve));
+  expect(timers.mock.calls.map(([, delayMs]) => delayMs)).not.toContain(LIMITS.sendingMs);
 });
 
 test("a gRPC caller that stalls loses its place", async () => {

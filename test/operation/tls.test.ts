@@ -23,7 +23,7 @@ test("a certificate for another address is refused", async () => {
   await expectFailure(describing, "UNAVAILABLE", "127.0.0.1 is not in the cert's list");
 });
 
-test("connections that never shake hands do not hold up a stop", async () => {
+test("connections that never shake hands hold up a stop no longer than its drain", async () => {
   const { certificate } = await privateAuthority();
   const { grpcAddress, httpAddress, stop } = await brokerOver(await backendsOnDisk(1, afterTest), afterTest, {
     certificate,
@@ -41,7 +41,7 @@ test("connections that never shake hands do not hold up a stop", async () => {
   );
   // The server has accepted them by the time that it has turned away a later one.
   await expect(http(httpAddress, "GET", "/healthz")).rejects.toThrow();
-  void stop();
+  await stop();
   await expect.poll(() => sockets[1].closed).toBe(true);
 });
 
