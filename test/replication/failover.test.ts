@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
+import { ReplicaLinks } from "../../cluster/replicas/replica-links.ts";
 import { Deadline } from "../../core/deadline.ts";
 import { readSet } from "../../core/replication/set-record.ts";
 import { BODY_ONLY, createCollection, jsonLines, numbered } from "../support/documents.ts";
@@ -110,6 +111,12 @@ test.concurrent("a replica that has lost touch is evicted only after its lease, 
   await collection.write([{ id: 3, body: "changed" }]);
   await expectFailure(fetch(lost, "3"), "UNAVAILABLE", "no lease");
   for (let again = 0; again < 4; again++) expect(await stale.get(3)).toEqual({ id: 3, body: "changed" });
+});
+
+test("a deadline that ends in the wait for a failover still names the cause", async () => {
+  const waiting = new ReplicaLinks(unreachable, () => {}).awaitChange(new Deadline(200));
+  clock.jump(300);
+  await expectFailure(waiting, "UNAVAILABLE", "it has no primary");
 });
 
 test("a lease counts from before it was asked for, and is checked after a read", async () => {

@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { INLINE_JOBS } from "../../backend/segment/segment-jobs.ts";
+import { AT_REST, chooseMerge, whileBusy } from "../../backend/store/merge-policy.ts";
 import { BODY_ONLY, createCollection, numbered } from "../support/documents.ts";
 import { localCluster } from "../support/local-clusters.ts";
 
@@ -24,6 +25,15 @@ test("small writes between searches leave no trail of segments", async () => {
     await cluster.settle();
     expect((await cluster.broker.status()).partitions[0].segments).toBe(1);
   }
+});
+
+test("a trickle rewrites a segment only once its neighbour is a quarter of its size", () => {
+  const merges = (rule, ...kibs: number[]) => {
+    const views = kibs.map((kib) => ({ liveCount: 1, segment: { docCount: 1, source: { size: kib * 1024 } } }));
+    return chooseMerge(views, new Set(), rule, 2 ** 30) !== undefined;
+  };
+  expect([merges(whileBusy(2), 100, 24), merges(whileBusy(2), 100, 26)]).toEqual([false, true]);
+  expect(merges(AT_REST, 100, 24)).toBe(true);
 });
 
 test.each([
