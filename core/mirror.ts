@@ -70,13 +70,26 @@ export class Mirror {
   async #start(): Promise<Feed[]> {
     const feeds = this.options.sources.map((source) => ({ source, token: "", remaining: 0 }));
     await Promise.all(feeds.map((feed) => this.#nextPage(feed)));
-    await this.#sideBySide(this.options.targets, (target) => this.#dropSurplus(target));
-    return feeds;
+    const passes = new Set(this.options.targets.map((target) => this.#dropSurplus(target)));
+    try {
+      // A feed that nobody reads is lost. It takes turns with the passes, or one might delete what it has just copied.
+      for (;;) {
+        await this.#sideBySide([...passes], async (pass) => {
+          if ((await pass.next()).done) passes.delete(pass);
+        });
+        if (passes.size === 0) return feeds;
+        await this.#sideBySide(feeds, async (feed) => this.#apply(await this.#nextPage(feed)));
+      }
+    } finally {
+      for (const pass of passes) await pass.return();
+    }
   }
 
-  async #dropSurplus(target: MirrorTarget): Promise<void> {
+  /** Pauses after each page of the documents that the target had at the start. */
+  async *#dropSurplus(target: MirrorTarget): AsyncGenerator<void, void> {
     const { sources, targets, targetOf, step } = this.options;
-    await withLease(target.partition, target.collection, async (lease) => {
+    const lease = target.partition.pin({ collection: target.collection, version: "", keepMs: 0 });
+    try {
       for await (const { ids } of this.#matches(lease, { kind: "all" })) {
         if (ids.length === 0) continue;
         this.#compared.add(target);
@@ -88,13 +101,13 @@ export class Mirror {
         );
         const isWanted = (id: string, at: number) =>
           targets[targetOf(id)] === target && held.some(({ documents }) => documents[at] !== "");
-        await this.#write(
-          target,
-          "delete",
-          ids.filter((id, at) => !isWanted(id, at)),
-        );
+        const surplus = ids.filter((id, at) => !isWanted(id, at));
+        await this.#write(target, "delete", surplus);
+        yield;
       }
-    });
+    } finally {
+      lease.release();
+    }
   }
 
   /** Reads each page while the one before it is written. */

@@ -6,7 +6,7 @@ import { partitionOf } from "../../core/ids.ts";
 import { Mirror } from "../../core/mirror.ts";
 import { readOnce, writeInOrder } from "../../core/partition.ts";
 import { SeededRandom } from "../../tools/evaluation/seeded-random.ts";
-import { BODY_ONLY } from "../support/documents.ts";
+import { BODY_ONLY, jsonLines } from "../support/documents.ts";
 import { expectFailure } from "../support/expectations.ts";
 import { Interceptor, TINY } from "../support/local-clusters.ts";
 
@@ -97,4 +97,35 @@ test("a feed refuses a token that was used, and a reader that fell too far behin
   await expectFailure(read(first.token), "FAILED_PRECONDITION", "lost its place");
   for (const id of "abcd") await write(source, id, "text");
   await expectFailure(read(second.token), "FAILED_PRECONDITION", "lost its place");
+});
+
+test("a long comparison keeps up with its feed, and deletes nothing that it has copied", async () => {
+  const roomy = { flushBytes: 2 ** 24, cacheBytes: 2 ** 24, feedPageBytes: 2 ** 16, feedIds: 150 };
+  const [source, target] = [await open(roomy), await open(roomy)];
+  const put = (partition, ids: string[]) =>
+    writeInOrder(
+      partition,
+      { collection, action: "put", ids, jsonLines: jsonLines(ids.map((id) => ({ id }))) },
+      step(),
+    );
+  const ids = Array.from({ length: 4000 }, (_, id) => `${id}`);
+  await put(target, ids);
+  await put(
+    source,
+    ids.filter((id) => Number(id) % 2 === 0),
+  );
+  const interceptor = new Interceptor();
+  let pages = 0;
+  interceptor.handle = async (call) => {
+    const reply = await call.proceed();
+    if (call.name !== "fetch") return reply;
+    pages++;
+    // Some of each page come back just after they were judged surplus.
+    await put(source, call.args[0].ids.slice(0, 100));
+    return reply;
+  };
+  const copy = mirror([source], [target], interceptor);
+  await copy.catchUp();
+  expect(pages).toBe(4);
+  expect(await documentsOf(target)).toEqual(await documentsOf(source));
 });
