@@ -1,4 +1,6 @@
+import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 import { type Catalog, EMPTY_CATALOG, hasLeft, thawed } from "../core/catalog.ts";
 import { Deadline } from "../core/deadline.ts";
 import { ConcordError, hasCode } from "../core/errors.ts";
@@ -8,11 +10,14 @@ import { partitionFailure } from "./partition-failure.ts";
 
 /** Asking around for the catalog waits this long for a partition that hangs. */
 const PATIENCE_MS = 1000;
+const REMEMBERED_COMMITS = 64;
 
 /** One layout's catalog, as this broker last heard of it. A revision commits on partition 0, and is then spread. */
 export class SharedCatalog {
   #known = EMPTY_CATALOG;
   #knownSince = 0;
+  /** The promotion in partition 0 that this broker has made good. */
+  #mendedAt: number | undefined;
 
   constructor(private readonly layout: Layout) {}
 
@@ -33,7 +38,7 @@ export class SharedCatalog {
   async refresh(outer: Deadline): Promise<Catalog> {
     const deadline = outer.remainingMs > LIMITS.timeoutMs ? new Deadline(DEFAULTS.writeTimeoutMs, outer) : outer;
     const [, ...others] = this.layout.partitions.keys();
-    const catalog = await this.heldBy(0, others.length > 0 ? briefly(deadline) : deadline).catch((error) =>
+    const catalog = await this.#heldByFirst(others.length > 0 ? briefly(deadline) : deadline).catch((error) =>
       Promise.any(others.map((index) => this.heldBy(index, deadline))).catch(() => Promise.reject(error)),
     );
     return this.#adopt(catalog);
@@ -45,12 +50,15 @@ export class SharedCatalog {
 
   /** Commits an edit of the latest catalog as the next revision. An edit that returns its argument commits nothing. */
   async commit(deadline: Deadline, edit: (catalog: Catalog) => Catalog): Promise<Catalog> {
-    for (let attempt = 0; ; attempt++) {
-      const base = this.#adopt(await this.heldBy(0, deadline));
+    const token = randomUUID();
+    for (let attempt = 0, next: Catalog | undefined; ; attempt++) {
+      const base = this.#adopt(await this.#heldByFirst(deadline));
+      if (next && base.commits?.includes(token)) return next;
       this.checkInUse();
       const edited = edit(base);
       if (edited === base) return base;
-      const next = { ...edited, revision: base.revision + 1 };
+      const commits = [token, ...(base.commits ?? [])].slice(0, REMEMBERED_COMMITS);
+      next = { ...edited, revision: base.revision + 1, lineage: base.lineage ?? token, commits };
       try {
         await this.putFirst(next, true, deadline);
         return next;
@@ -83,6 +91,21 @@ export class SharedCatalog {
     if (departure?.phase !== "frozen" || performance.now() - this.#knownSince < (departure.patienceMs ?? 0)) return;
     await this.commit(deadline, (catalog) => (catalog.revision === revision ? thawed(catalog) : catalog));
     await this.rollForward(deadline);
+  }
+
+  /** A promoted replica may have missed revisions. Building on its own would undo them, and delete collections. */
+  async #heldByFirst(deadline: Deadline): Promise<Catalog> {
+    const own = await this.heldBy(0, deadline);
+    const promotedAt = this.layout.promotedAt?.(0);
+    if (promotedAt === undefined || promotedAt === this.#mendedAt) return own;
+    const held = await Promise.all(this.layout.partitions.map((_, index) => this.heldBy(index, deadline)));
+    const latest = held.reduce((best, catalog) => (catalog.revision >= best.revision ? catalog : best));
+    // It may also hold a revision that a failover took back, and whose number was used again.
+    const hasForked = held[0].revision === latest.revision && !isDeepStrictEqual(held[0], latest);
+    const mended = hasForked ? { ...latest, revision: latest.revision + 1 } : latest;
+    await this.putFirst(mended, hasForked, deadline);
+    this.#mendedAt = promotedAt;
+    return mended;
   }
 
   #putEverywhere(catalog: Catalog, deadline: Deadline): Promise<void>[] {

@@ -1,6 +1,6 @@
 import { totalmem } from "node:os";
 import { LocalPartition } from "../backend/local-partition.ts";
-import { readBinding } from "../backend/replication/set-binding.ts";
+import { SetBinding } from "../backend/replication/set-binding.ts";
 import { WorkerJobs } from "../backend/segment/worker-jobs.ts";
 import { DiskDirectory } from "../backend/storage/disk-directory.ts";
 import { lockFolder } from "../backend/storage/folder-lock.ts";
@@ -55,7 +55,7 @@ export function startBackend(options: BackendOptions): Promise<RunningBackend> {
     if (replication) checkAdvertised(replication.advertise ? parseAddress(replication.advertise) : options.listen);
     const directory = await DiskDirectory.create(options.data);
     onClose(await lockFolder(directory.path));
-    if (!replication && (await readBinding(directory))) {
+    if (!replication && (await SetBinding.open(directory)).state.setId) {
       throw new ConcordError(
         "FAILED_PRECONDITION",
         "the folder is a replica's, and may lack writes; start it with --etcd",

@@ -55,6 +55,10 @@ export interface Arrival {
 /** All of a cluster's collections. A revision commits on partition 0 and is then copied to the rest. */
 export interface Catalog {
   readonly revision: number;
+  /** Random. All revisions in one layout have the same, which tells its folders from any others. */
+  readonly lineage?: string;
+  /** Random tokens of the latest commits, by which one whose reply was lost finds that it has landed. */
+  readonly commits?: readonly string[];
   readonly collections: readonly CatalogEntry[];
   readonly departure?: Departure;
   readonly arrival?: Arrival;

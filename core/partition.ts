@@ -35,6 +35,8 @@ export interface Layout {
   address(partition: number): string;
   /** Only where partitions have replicas. */
   replicas?(partition: number): ReplicaStatus[];
+  /** Changes whenever an operator promotes a replica, which may take the partition back in time. */
+  promotedAt?(partition: number): number | undefined;
   /** Puts documents elsewhere than their collection's partitioning would. Only a simulated cluster has it. */
   readonly placement?: (id: string) => number;
 }

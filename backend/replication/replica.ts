@@ -16,11 +16,14 @@ import type { FollowReply, FollowRequest, MirrorRequest, ReplicaCalls } from "..
 import type { Identity } from "../../proto/backend-service.ts";
 import type { Member } from "../../proto/partition-server.ts";
 import type { LocalPartition } from "../local-partition.ts";
+import type { Directory } from "../storage/directory.ts";
 import type { Primary } from "./primary.ts";
-import { readBinding } from "./set-binding.ts";
+import { SetBinding } from "./set-binding.ts";
 import { Standing, type StandingOptions } from "./standing.ts";
 
-export type ReplicaOptions = Omit<StandingOptions, "local" | "folderId" | "place" | "address">;
+export type ReplicaOptions = Omit<StandingOptions, "local" | "folderId" | "place" | "address"> & {
+  readonly directory: Directory;
+};
 
 /** A partition that is one of several copies. It lets through each call that its standing allows. */
 export class Replica implements Member, ReplicaCalls {
@@ -29,11 +32,11 @@ export class Replica implements Member, ReplicaCalls {
   private constructor(
     private readonly local: LocalPartition,
     private readonly options: ReplicaOptions,
-    private readonly setId: string,
+    private readonly binding: SetBinding,
   ) {}
 
   static async open(local: LocalPartition, options: ReplicaOptions): Promise<Replica> {
-    return new Replica(local, options, await readBinding(options.directory));
+    return new Replica(local, options, await SetBinding.open(options.directory));
   }
 
   /** Takes part in the set. The others reach it at `address`. */
@@ -41,7 +44,7 @@ export class Replica implements Member, ReplicaCalls {
     const { local, options } = this;
     const { folderId, partition, partitionCount } = local.identity;
     const place = { partition, partitionCount };
-    this.#standing = new Standing({ ...options, local, folderId, place, address }, this.setId);
+    this.#standing = new Standing({ ...options, local, folderId, place, address }, this.binding);
   }
 
   get replica(): ReplicaCalls {
@@ -128,7 +131,7 @@ export class Replica implements Member, ReplicaCalls {
       standing.hurry();
       throw new ConcordError("UNAVAILABLE", "it knows of another primary");
     };
-    await standing.bind(check());
+    await this.binding.bind(check().id);
     check();
     return standing.follower.follow(request);
   }
@@ -144,6 +147,7 @@ export class Replica implements Member, ReplicaCalls {
     const standing = this.#standing;
     this.#standing = undefined;
     await standing?.close();
+    await this.binding.settle();
   }
 
   #announced(): Standing {

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { ConcordError } from "../../core/errors.ts";
 import type { Coordinator } from "../../core/replication/coordinator.ts";
-import { type Place, presenceKey, readSet, type SetView } from "../../core/replication/set-record.ts";
+import { type FolderState, type Place, presenceKey, readSet, type SetView } from "../../core/replication/set-record.ts";
 
 /** The share of a lease that a replica relies on. The rest allows for clocks that run at different rates. */
 const TRUSTED_SHARE = 0.8;
@@ -42,7 +42,7 @@ export class Session {
   }
 
   /** `adopt` gets a view in the turn in which the lease is extended, so a new lease never vouches for an old view. */
-  async renew(setId: string, adopt: (view: SetView) => void): Promise<SetView> {
+  async renew(folder: FolderState, adopt: (view: SetView) => void): Promise<SetView> {
     const { coordinator, place, folderId, address, leaseMs } = this.options;
     const askedAt = readClocks();
     if (this.#lease === undefined || !(await coordinator.renew(this.#lease))) {
@@ -52,9 +52,10 @@ export class Session {
     const lease = this.#lease;
     let view = await readSet(coordinator, place);
     const found = view.present.get(folderId);
-    if (!found || (found.lease === lease && found.setId !== setId)) {
+    const isOutdated = found?.setId !== folder.setId || found.inSyncAt !== folder.inSyncAt;
+    if (!found || (found.lease === lease && isOutdated)) {
       const key = presenceKey(place, folderId);
-      const presence = JSON.stringify({ address, run: this.run, lease, setId });
+      const presence = JSON.stringify({ address, run: this.run, lease, ...folder });
       await coordinator.swap({ expected: { [key]: found?.version ?? 0 }, changes: { [key]: presence }, lease });
       view = await readSet(coordinator, place);
     }

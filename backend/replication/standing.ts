@@ -9,19 +9,16 @@ import {
   type SetView,
   swapRecord,
 } from "../../core/replication/set-record.ts";
-import type { Directory } from "../storage/directory.ts";
 import { Follower } from "./follower.ts";
 import type { PrimaryContext } from "./followers.ts";
 import { nextRecord } from "./next-record.ts";
 import { Primary } from "./primary.ts";
 import { Session, type SessionOptions } from "./session.ts";
-import { saveBinding } from "./set-binding.ts";
+import type { SetBinding } from "./set-binding.ts";
 
 const POLLS_PER_LEASE = 8;
 
-export interface StandingOptions extends SessionOptions, Omit<PrimaryContext, "onNews"> {
-  readonly directory: Directory;
-}
+export type StandingOptions = SessionOptions & Omit<PrimaryContext, "onNews">;
 
 /** Where a replica stands in its set. It keeps the lease, takes the role that the record gives, and changes the record. */
 export class Standing {
@@ -38,7 +35,7 @@ export class Standing {
 
   constructor(
     private readonly options: StandingOptions,
-    private setId: string,
+    private readonly binding: SetBinding,
   ) {
     this.follower = new Follower(options.local);
     this.#session = new Session(options);
@@ -60,18 +57,11 @@ export class Standing {
   /** Its folder is in no set, and this one seems abandoned. So nothing has checked that the folder may join it. */
   get mayFound(): boolean {
     const { view } = this;
-    return this.setId === "" && view.record?.release !== undefined && isVacant(view);
+    return this.binding.state.setId === "" && view.record?.release !== undefined && isVacant(view);
   }
 
   hurry(): void {
     this.#poller.hurry();
-  }
-
-  /** Comes before the folder takes anything from the set, or gives it anything. */
-  async bind({ id }: SetRecord): Promise<void> {
-    if (this.setId === id) return;
-    await saveBinding(this.options.directory, id);
-    this.setId = id;
   }
 
   async close(): Promise<void> {
@@ -84,7 +74,8 @@ export class Standing {
 
   async #poll(): Promise<void> {
     try {
-      const view = await this.#session.renew(this.setId, (it) => this.#adopt(it));
+      const folder = { ...this.binding.state, lineage: this.options.local.savedCatalog.lineage };
+      const view = await this.#session.renew(folder, (it) => this.#adopt(it));
       const next = this.mismatch ? undefined : await this.#next(view);
       if (next) await this.#propose(view, next);
       else if (this.mismatch) this.#report("error", this.mismatch);
@@ -115,16 +106,17 @@ export class Standing {
   #findMismatch(): string | undefined {
     const { record, present } = this.view;
     const { folderId, place, local } = this.options;
+    const { setId } = this.binding.state;
     const partition = `partition ${placeName(place)}`;
     if (!record) {
-      if (this.setId === "" && [...present.values()].every(({ setId }) => setId === "")) return undefined;
+      if (setId === "" && [...present.values()].every((other) => other.setId === "")) return undefined;
       return `etcd has no record of ${partition}: --etcd or --cluster is wrong, or etcd has lost its data`;
     }
-    if (this.setId === record.id || this.mayFound) return undefined;
-    if (this.setId === "" && record.release === "retired") {
+    if (setId === record.id || this.mayFound) return undefined;
+    if (setId === "" && record.release === "retired") {
       return `a backend of ${partition} that the cluster no longer uses is still running; stop it`;
     }
-    if (this.setId !== "") return `its folder is a replica of ${partition} in another cluster or layout`;
+    if (setId !== "") return `its folder is a replica of ${partition} in another cluster or layout`;
     if (record.inSync.includes(folderId) || local.savedCatalog.collections.length === 0) return undefined;
     return `its folder holds collections of its own, and ${partition} already has replicas; a new one needs an empty folder`;
   }
@@ -134,12 +126,13 @@ export class Standing {
     const { record } = view;
     if (!record || this.mayFound) {
       if (record && !this.#session.isSettled) return undefined;
-      const isInherited = local.savedCatalog.collections.length > 0;
-      const release = isInherited ? undefined : "unused";
-      return { id: randomUUID(), epoch: 0, primary: null, inSync: [folderId], leaving: [], release, isInherited };
+      const { collections, lineage } = local.savedCatalog;
+      const founded = { id: randomUUID(), epoch: 0, serial: 0, primary: null, inSync: [folderId], leaving: [] };
+      return { ...founded, ...(collections.length > 0 ? { inherited: { lineage } } : { release: "unused" }) };
     }
     if (record.inSync.includes(folderId)) {
-      await this.bind(record);
+      await this.binding.bind(record.id);
+      this.binding.noteInSync(record.serial);
       // A slow cancel may release a set that a later repartition has gone on to use.
       const isInUse = local.savedCatalog.arrival?.isComplete;
       if (record.release === "unused" && isInUse) return { ...record, release: undefined };

@@ -121,9 +121,10 @@ export class CurrentLayout {
 }
 
 /** The same from every broker. The new revision of each collection shuts out any copy that is still on its way. */
-function arrived({ revision, collections }: Catalog, { from }: Arrival): Catalog {
+function arrived({ revision, collections, departure }: Catalog, { from }: Arrival): Catalog {
   return {
     revision,
+    lineage: departure?.driver,
     collections: collections.map((entry) => ({ ...entry, revision })),
     arrival: { from, isComplete: true },
   };

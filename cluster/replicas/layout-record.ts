@@ -45,13 +45,28 @@ export function announcedCount(views: Views): number | undefined {
   throw new ConcordError("FAILED_PRECONDITION", `${problem}; stop those of the wrong layout`);
 }
 
-/** For a first layout. Beside partitions that bring documents, one that began empty would answer as if it had none. */
-export function checkNoneEmptied(views: Views, first: SetsDescription): void {
-  const sets = placesOf(first.partitions).map((place) => ({ place, ...viewIn(views, first, place.partition) }));
-  const empty = sets.find(({ record }) => !record?.isInherited);
-  if (!empty || !sets.some(({ record }) => record?.isInherited)) return;
-  const addresses = empty.record?.inSync.flatMap((id) => empty.present.get(id)?.address ?? []) ?? [];
-  const problem = `partition ${placeName(empty.place)} began on an empty folder, while others brought documents`;
-  const advice = `stop ${addresses.join(" and ")}, and start the folder that holds the partition first`;
-  throw new ConcordError("FAILED_PRECONDITION", `${problem}; ${advice}`);
+/**
+ * For a first layout. Beside partitions that bring documents, one that began empty would answer as if it had none, and
+ * one of another cluster would lose its collections to their catalog.
+ */
+export function checkOneOrigin(views: Views, first: SetsDescription): void {
+  const sets = placesOf(first.partitions).map((place) => {
+    const { record, present } = viewIn(views, first, place.partition);
+    const addresses = record?.inSync.flatMap((id) => present.get(id)?.address ?? []).join(" and ");
+    return { name: placeName(place), addresses, inherited: record?.inherited };
+  });
+  const empty = sets.find(({ inherited }) => !inherited);
+  if (empty && sets.some(({ inherited }) => inherited)) {
+    const problem = `partition ${empty.name} began on an empty folder, while others brought documents`;
+    const advice = `stop ${empty.addresses}, and start the folder that holds the partition first`;
+    throw new ConcordError("FAILED_PRECONDITION", `${problem}; ${advice}`);
+  }
+  const [one, ...rest] = sets.filter(({ inherited }) => inherited?.lineage);
+  const other = rest.find(({ inherited }) => inherited?.lineage !== one.inherited?.lineage);
+  if (other) {
+    const problem = `partitions ${one.name} at ${one.addresses} and ${other.name} at ${other.addresses} are of different clusters`;
+    const advice =
+      "stop the wrong one, delete its keys under sets/PARTITION/COUNT/ in etcd, and start the right folder";
+    throw new ConcordError("FAILED_PRECONDITION", `${problem}; ${advice}`);
+  }
 }

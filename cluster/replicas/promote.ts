@@ -22,7 +22,14 @@ export async function promote(coordinator: Coordinator, place: Place, address: s
   if (presence.setId === "" || (record && record.id !== presence.setId && record.release !== "unused")) {
     throw refusal(`the folder at ${address} has never been a replica of ${partition}; restore a backup instead`);
   }
+  const { setId, inSyncAt, lineage } = presence;
+  const [freshest] = [...present.values()].filter((it) => it.setId === setId).sort((a, b) => b.inSyncAt - a.inSyncAt);
+  if (freshest.inSyncAt > inSyncAt) {
+    throw refusal(`${freshest.address} was in sync later than ${address}, which would overwrite it; promote that one`);
+  }
+  const serial = Math.max(record?.serial ?? 0, inSyncAt) + 1;
   const epoch = (record?.epoch ?? 0) + 1;
-  const next = { id: presence.setId, epoch, primary: null, inSync: [folderId], leaving: [], isInherited: true };
+  const alone = { primary: null, inSync: [folderId], leaving: [] };
+  const next = { id: setId, epoch, serial, ...alone, inherited: { lineage }, promotedAt: serial };
   if (!(await swapRecord(coordinator, place, view, next))) throw refusal(`${partition} has just changed; look again`);
 }

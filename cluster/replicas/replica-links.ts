@@ -32,6 +32,10 @@ export class ReplicaLinks {
     return [...this.#links.values()].map(({ address }) => address).join(", ") || "no replica";
   }
 
+  get promotedAt(): number | undefined {
+    return this.#view.record?.promotedAt;
+  }
+
   follow(view: SetView): void {
     const { record, present } = view;
     this.#view = view;

@@ -11,7 +11,7 @@ import { readSet, type SetRecord, swapRecord, viewsOf } from "../../core/replica
 import {
   announcedCount,
   assemble,
-  checkNoneEmptied,
+  checkOneOrigin,
   LAYOUT_KEY,
   placesOf,
   type SetsDescription,
@@ -49,7 +49,7 @@ export class ReplicatedHost implements LayoutHost {
       const count = announcedCount(this.#views);
       const first = count === undefined ? ["every partition"] : assemble(this.#views, count, 0);
       if (!Array.isArray(first)) {
-        checkNoneEmptied(this.#views, first);
+        checkOneOrigin(this.#views, first);
         await this.#found(first).catch((error) => this.#warn(error.message));
       } else if (this.#hasRead) this.#warn(`waiting for a backend of ${first.join(", ")}`);
       this.#poller.hurry();
@@ -87,6 +87,7 @@ export class ReplicatedHost implements LayoutHost {
       partitions,
       address: (partition: number) => partitions[partition].links.addresses,
       replicas: (partition: number) => partitions[partition].links.statuses(),
+      promotedAt: (partition: number) => partitions[partition].links.promotedAt,
     };
     this.#layouts.set(description.id, layout);
     return layout;

@@ -6,6 +6,8 @@ export interface SetRecord {
   readonly id: string;
   /** Rises with each new primary. */
   readonly epoch: number;
+  /** Rises whenever `inSync` changes. Folders remember it, so it outlives a loss of the coordinator's data. */
+  readonly serial: number;
   /** The run of a process, not only its folder, since a primary that restarts has forgotten its followers. */
   readonly primary: { readonly folderId: string; readonly run: string } | null;
   /** These have every acknowledged write. Never empty. */
@@ -18,17 +20,26 @@ export interface SetRecord {
    */
   readonly release?: "retired" | "unused";
   /** It began with a folder that was already in use: one of a fixed cluster, or one that an operator promoted. */
-  readonly isInherited?: boolean;
+  readonly inherited?: Pick<FolderState, "lineage">;
+  /** Rises whenever an operator promotes a replica. */
+  readonly promotedAt?: number;
+}
+
+export interface FolderState {
+  /** The set that it belongs to, or "" for a new folder. */
+  readonly setId: string;
+  /** The serial of the last record that had it in sync, or 0. */
+  readonly inSyncAt: number;
+  /** Its catalog's. */
+  readonly lineage?: string;
 }
 
 /** A running replica. It is stored under its lease, and goes with it. */
-export interface Presence {
+export interface Presence extends FolderState {
   readonly address: string;
   /** Random for each start of the process. */
   readonly run: string;
   readonly lease: string;
-  /** The set that its folder belongs to, or "" for a new folder. */
-  readonly setId: string;
 }
 
 export interface Place {
@@ -100,5 +111,7 @@ export function swapRecord(
   const evicted = view.record?.inSync.filter((id) => id !== caller && !next.inSync.includes(id)) ?? [];
   const absent = Object.fromEntries(evicted.map((id) => [presenceKey(place, id), 0]));
   const key = recordKey(place);
-  return coordinator.swap({ expected: { [key]: view.version, ...absent }, changes: { [key]: JSON.stringify(next) } });
+  const serial = next.serial + (next.inSync.join() === view.record?.inSync.join() ? 0 : 1);
+  const changes = { [key]: JSON.stringify({ ...next, serial }) };
+  return coordinator.swap({ expected: { [key]: view.version, ...absent }, changes });
 }

@@ -113,6 +113,28 @@ test.concurrent("a replica that has lost touch is evicted only after its lease, 
   for (let again = 0; again < 4; again++) expect(await stale.get(3)).toEqual({ id: 3, body: "changed" });
 });
 
+test("a swap of names that is sent again after another change is not made twice", async () => {
+  const { cluster, collection } = await start();
+  const other = await createCollection(cluster.broker, BODY_ONLY);
+  const second = await cluster.newBroker();
+  cluster.handle = async (call) => {
+    if (call.name !== "putCatalog" || !call.args[1]) return call.proceed();
+    cluster.reset();
+    await call.proceed();
+    await second.putCollection("between", BODY_ONLY);
+    throw unreachable();
+  };
+  const [from, to] = [collection.name, other.name];
+  await cluster.broker.renameCollections({
+    renames: [
+      { from, to },
+      { from: to, to: from },
+    ],
+  });
+  expect(await collection.total()).toBe(0);
+  expect(await other.total()).toBeGreaterThan(0);
+});
+
 test("a deadline that ends in the wait for a failover still names the cause", async () => {
   const waiting = new ReplicaLinks(unreachable, () => {}).awaitChange(new Deadline(200));
   clock.jump(300);

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
+import { LocalPartition } from "../../backend/local-partition.ts";
 import { LocalCluster } from "../../cluster/local-cluster.ts";
 import { promote } from "../../cluster/replicas/promote.ts";
 import { recordKey } from "../../core/replication/set-record.ts";
@@ -24,6 +25,14 @@ async function start(options = {}) {
 
 function untilLogged(backend, words: string) {
   return eventually(async () => expect(backend.logged.join("\n")).toContain(words));
+}
+
+async function fixedCluster() {
+  const directories = [new FaultyDirectory(), new FaultyDirectory()];
+  const fixed = await LocalCluster.open({ partitions: 2, directories });
+  const collection = await createCollection(fixed.broker, BODY_ONLY, DOCUMENTS);
+  await fixed.close();
+  return { directories, collection };
 }
 
 async function folderWithCollection() {
@@ -110,6 +119,57 @@ test.concurrent("an operator can promote a stale replica once the last is gone, 
   await cluster.expectEqualReplicas();
 });
 
+test.concurrent.each([
+  { missed: "later revisions", isForked: false },
+  { missed: "a revision whose number it has used itself", isForked: true },
+])("a promoted replica of partition 0 that missed $missed undoes none", async ({ isForked }) => {
+  const { cluster, collection, replicas } = await start({ partitions: 2 });
+  const [last, stale] = replicas;
+  await stale.stop();
+  if (isForked) {
+    const alone = await LocalPartition.open({ directory: stale.directory, ...stale.place });
+    await alone.putCatalog({ ...alone.savedCatalog, revision: alone.savedCatalog.revision + 1 }, true);
+    await alone.close();
+  } else await collection.reindex({ fields: { body: { type: "text", analyzer: "english" } } });
+  const later = await createCollection(cluster.broker, BODY_ONLY, DOCUMENTS);
+  await last.stop();
+  await stale.start();
+  await eventually(() => promote(cluster.etcd, stale.place, stale.name));
+
+  const restarted = await cluster.newBroker();
+  for (const name of ["a", "b", "c", "d", "e"]) await eventually(() => restarted.putCollection(name, BODY_ONLY));
+  expect(await later.through(restarted).total()).toBe(DOCUMENTS.length / 2);
+  expect(await collection.through(restarted).total({ text: "beans" })).toBe(isForked ? 0 : 150);
+});
+
+test.concurrent("when etcd loses its data, a stale replica is not promoted over a whole one", async () => {
+  const { cluster, collection, replicas } = await start();
+  const [whole, stale] = replicas;
+  await stale.stop();
+  await collection.write([{ id: 3, body: "only on one" }]);
+  await whole.stop();
+  cluster.etcd.wipe();
+  await Promise.all(replicas.map((backend) => backend.start()));
+  for (const backend of replicas) await untilLogged(backend, "etcd has no record");
+  await expectFailure(promote(cluster.etcd, stale.place, stale.name), "FAILED_PRECONDITION", `${whole.name} was in`);
+  await promote(cluster.etcd, whole.place, whole.name);
+  expect((await eventually(() => collection.get(3))).body).toBe("only on one");
+  await cluster.expectEqualReplicas();
+});
+
+test.concurrent("folders of two clusters do not make one", async () => {
+  const [ours, theirs] = await Promise.all([fixedCluster(), fixedCluster()]);
+  const cluster = new ReplicatedCluster(500, defer);
+  await cluster.add(0, 2, ours.directories[0]);
+  const foreign = await cluster.add(1, 2, theirs.directories[1]);
+  await cluster.untilAllInSync();
+  await expectFailure(cluster.newBroker(), "FAILED_PRECONDITION", "different clusters", `1/2 at ${foreign.name}`);
+  await foreign.stop();
+  cluster.etcd.keys.delete(recordKey(foreign.place));
+  await cluster.add(1, 2, ours.directories[1]);
+  expect(await ours.collection.through(await cluster.newBroker()).total()).toBe(DOCUMENTS.length);
+});
+
 test.concurrent("when every replica restarts at once, they find each other again", async () => {
   const { cluster, collection, replicas } = await start({ replicas: 3 });
   await Promise.all(replicas.map((backend) => backend.kill()));
@@ -155,11 +215,7 @@ test.concurrent("a folder with collections of its own can found a set, and is ne
 });
 
 test.concurrent("an empty folder that starts first does not stand in for a partition of a fixed cluster", async () => {
-  const directories = [new FaultyDirectory(), new FaultyDirectory()];
-  const fixed = await LocalCluster.open({ partitions: 2, directories });
-  const collection = await createCollection(fixed.broker, BODY_ONLY, DOCUMENTS);
-  await fixed.close();
-
+  const { directories, collection } = await fixedCluster();
   const cluster = new ReplicatedCluster(500, defer);
   await cluster.add(0, 2, directories[0]);
   const empty = await cluster.add(1, 2);
