@@ -9,22 +9,19 @@ const HOLD_MS = 250;
 export class LayoutFence {
   isFrozen = false;
   #hasLeft = false;
-  #changed = Promise.resolve();
-  #wake = () => {};
+  #change = Promise.withResolvers<void>();
 
   /** Call it in the turn in which a saved catalog takes effect. */
   follow(catalog: Catalog): void {
     this.isFrozen = catalog.departure?.phase === "frozen";
     this.#hasLeft = hasLeft(catalog);
-    this.#wake();
-    this.#changed = new Promise((resolve) => {
-      this.#wake = resolve;
-    });
+    this.#change.resolve();
+    this.#change = Promise.withResolvers();
   }
 
   /** Waits a little for a freeze to end. */
   async hold(): Promise<void> {
-    await Promise.race([this.#changed, sleep(HOLD_MS)]);
+    await Promise.race([this.#change.promise, sleep(HOLD_MS)]);
   }
 
   checkOwned(): void {

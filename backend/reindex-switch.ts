@@ -34,9 +34,7 @@ export class ReindexSwitch {
   }
 
   start(source: CollectionStore, entry: CatalogEntry, next: Generation): Rebuild {
-    const rebuild = this.#rebuilds.get(next.generation) ?? new Rebuild(source, entry, next, this.context);
-    this.#rebuilds.set(next.generation, rebuild);
-    return rebuild;
+    return this.#rebuilds.getOrInsertComputed(next.generation, () => new Rebuild(source, entry, next, this.context));
   }
 
   /** Waits a little for the copy to end, and gives its failure if it has one. */

@@ -45,7 +45,7 @@ export class Collections {
     deadline: Deadline,
     work: (collection: Collection) => Promise<Result>,
   ): Promise<Result> {
-    for (let attempt = 1; ; ) {
+    for (let attempt = 1; ;) {
       const collection = this.#byName.get(name) ?? (await this.latest(name, deadline));
       const { revision } = this.catalog.known;
       try {

@@ -88,7 +88,7 @@ export class Documents {
     await this.#checkHoldingBack(deadline);
     await allEnded(
       shares.map(async ({ ids, lines, lineNumbers }, partition) => {
-        for (let start = 0; start < ids.length; ) {
+        for (let start = 0; start < ids.length;) {
           const end = merge ? start + MERGED_ROWS : ids.length;
           const action = merge ? "merge" : "put";
           const reply = await this.#send(partition, action, ids.slice(start, end), lines.slice(start, end), deadline);

@@ -29,7 +29,7 @@ export class Reindexing {
       begun(entry, definition, at),
     );
     const wanted = pending?.generation ?? generation;
-    for (let answeredAt = performance.now(); ; ) {
+    for (let answeredAt = performance.now(); ;) {
       try {
         const switched = await this.#step(name, wanted, options);
         if (switched) return switched;

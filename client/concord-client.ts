@@ -119,7 +119,7 @@ export class Collection<Document extends object = JsonObject> {
    * for await (const { hits } of news.pages({ query: "cocoa", limit: 1000 })) console.log(hits.length);
    */
   async *pages(request: SearchRequest, options?: CallOptions): AsyncGenerator<SearchResponse<Document>> {
-    for (let cursor: string | undefined = request.cursor ?? "start"; cursor !== undefined; ) {
+    for (let cursor: string | undefined = request.cursor ?? "start"; cursor !== undefined;) {
       const page: SearchResponse<Document> = await this.search({ ...request, cursor }, options);
       yield page;
       cursor = page.nextCursor;

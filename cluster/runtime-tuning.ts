@@ -42,6 +42,4 @@ export function tuneRuntimeForServing(): void {
   setFlagsFromString("--heap-growing-percent=300");
   // Between two searches their classes have no instances. Collecting the shapes would discard the code built on them.
   setFlagsFromString("--retain-maps-for-n-gc=1000000");
-  // Without the middle tier of later versions, code that runs once for a request stays slow for 50,000 of them.
-  if (process.version.startsWith("v20.")) setFlagsFromString("--interrupt-budget=16000");
 }

@@ -24,7 +24,7 @@ function forEachMark(json: string, marks: RegExp, visit: (mark: string, index: n
   }
 }
 
-/** Parses JSON with every number as a string, spelled as it was written. */
+/** Parses JSON with every number as a string, spelled as it was written. A reviver would overflow on deep nesting. */
 export function parseWithNumbersAsText(json: string): unknown {
   let quoted = "";
   let copied = 0;

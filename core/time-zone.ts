@@ -1,4 +1,3 @@
-import { Temporal } from "temporal-polyfill";
 import { DAY_MS } from "./dates.ts";
 import { invalid, quote } from "./errors.ts";
 

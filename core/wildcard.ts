@@ -40,8 +40,7 @@ export function compileWildcard(pattern: string): Wildcard {
 function expressionOf(parts: readonly WildcardPart[]): RegExp {
   const betweenStars = [""];
   for (const part of parts) {
-    if ("literal" in part)
-      betweenStars[betweenStars.length - 1] += part.literal.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+    if ("literal" in part) betweenStars[betweenStars.length - 1] += RegExp.escape(part.literal);
     else if (part.wild === "?") betweenStars[betweenStars.length - 1] += ".";
     else betweenStars.push("");
   }

@@ -48,7 +48,7 @@ export function connect(address: string, credentials: Credentials = {}): Client 
     : channelCredentials.createInsecure();
   return new Client(`dns:${formatAddress(target)}`, transport, {
     interceptors: key === undefined ? [] : [showing(key)],
-    // grpc-js would give an IP address as TLS's server name, which Node warns of, and later versions refuse.
+    // grpc-js would give an IP address as TLS's server name, which Node refuses.
     ...(isIP(target.host) && { "grpc.ssl_target_name_override": "unnamed.invalid" }),
     "grpc.default_authority": formatAddress(target),
     ...KEEPALIVE,
@@ -106,7 +106,7 @@ export function listen(server: Server, address: Address, certificate?: Certifica
     server.bindAsync(formatAddress(address), transport, (error, port) => {
       if (!error) {
         const bound = formatAddress({ host: address.host, port });
-        boundAddresses.set(server, [...(boundAddresses.get(server) ?? []), bound]);
+        boundAddresses.getOrInsert(server, []).push(bound);
         return resolve(bound);
       }
       const cause = /errors: \[(.*)\]/.exec(error.message)?.[1] ?? error.message;

@@ -65,7 +65,7 @@ function copyCollection(
     ticket: async () => "",
     // What the comparison read may be old by now, so only its ids are used.
     async write({ ids }) {
-      for (const left = ids.toReversed(); left.length > 0; ) {
+      for (const left = ids.toReversed(); left.length > 0;) {
         feed.throwIfEnded();
         if (local.stores().get(generationOf(entry)) !== store)
           throw new ConcordError("ABORTED", "the collection has gone");

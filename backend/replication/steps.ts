@@ -39,7 +39,7 @@ export class Steps {
   /** The latest documents of as many of the ids as one step holds, which it takes off the list. */
   repair(generation: string, store: CollectionStore, ids: string[]): Step {
     const changes: Changes = new Map();
-    for (let bytes = 0; ids.length > 0 && changes.size < REPAIR.documents && bytes < REPAIR.bytes; ) {
+    for (let bytes = 0; ids.length > 0 && changes.size < REPAIR.documents && bytes < REPAIR.bytes;) {
       bytes += addLatest(changes, store, ids.pop() as string);
     }
     return this.commit(generation, changes, store.version);

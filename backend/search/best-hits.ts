@@ -82,7 +82,7 @@ function offerMatches(search: SegmentSearch, top: TopDocs, order: DocOrder, offe
   // Documents that arrived in order of the key are best taken from the end that the blocks are taken from.
   const isBackwards = keys[0] > keys[keys.length - 1];
   function offerWord(first: number, word: number): void {
-    for (let rest = word; rest !== 0; ) {
+    for (let rest = word; rest !== 0;) {
       const bit = isBackwards ? 31 - Math.clz32(rest) : lowestBit(rest);
       rest ^= 1 << bit;
       if (isScored && isKeyFirst && top.bar && keys[first + bit] > order.leadKeyOf(top.bar)) continue;

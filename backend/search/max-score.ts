@@ -118,7 +118,7 @@ class Ranker {
     let strongest = list.length > FIRST_BATCH_SIZE && (end - start) * 2 > list.length ? impacts?.strongest : undefined;
     // No posting that is still to come adds more.
     let most = proposer.highest;
-    for (let from = strongest ? 0 : start; strongest || from < end; ) {
+    for (let from = strongest ? 0 : start; strongest || from < end;) {
       if (strongest && from === strongest.docs.length) {
         if (strongest.next === 0) return;
         [from, most, strongest] = [start, strongest.next * scale + bonus, undefined];

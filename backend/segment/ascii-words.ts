@@ -40,7 +40,7 @@ export class AsciiWords {
    */
   add(bytes: Buffer, start: number, end: number): number {
     const codes = CODES;
-    for (let at = start; at < end; ) {
+    for (let at = start; at < end;) {
       const wordStart = at;
       let low = 0;
       let high = 0;

@@ -89,7 +89,7 @@ function writePostings(
   end: number,
   keepsPositions: boolean,
 ): void {
-  for (let at = start; at < end; ) {
+  for (let at = start; at < end;) {
     const doc = occurrences[at];
     let frequency = 0;
     for (let previous = 0; at < end && occurrences[at] === doc; at += 2, frequency++) {

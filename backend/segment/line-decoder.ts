@@ -28,7 +28,7 @@ export function decodeLine(block: Buffer, line: number): string {
   input.set(block);
   const progress = { from: SIZE_BYTES, to: 0 };
   let start = 0;
-  for (let passed = 0; ; ) {
+  for (let passed = 0; ;) {
     const end = output.indexOf(NEWLINE, start);
     // What lies past `to` is left over from other blocks.
     if (end < 0 || end >= progress.to) decodeSome(progress, block.length);
@@ -40,7 +40,7 @@ export function decodeLine(block: Buffer, line: number): string {
 function decodeSome(progress: { from: number; to: number }, blockEnd: number): void {
   let { from, to } = progress;
   if (from >= blockEnd) throw new RangeError("the block has no such line");
-  for (const enough = to + STEP_BYTES; to < enough; ) {
+  for (const enough = to + STEP_BYTES; to < enough;) {
     const token = input[from++];
     let literals = token >> 4;
     for (let more = literals === MORE; more; more = input[from++] === 0xff) literals += input[from];

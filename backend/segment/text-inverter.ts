@@ -46,7 +46,7 @@ export class TextInverter {
     const end = document.ends[value];
     const countBefore = ascii.count;
     let tokens = 0;
-    for (let at = document.starts[value]; at < end; ) {
+    for (let at = document.starts[value]; at < end;) {
       const other = ascii.add(bytes, at, end);
       at = endOfOtherText(bytes, other, end);
       if (other < at) tokens += this.#analyze(decodeString(bytes, other, at, document.isEscaped(value)));

@@ -38,7 +38,7 @@ export class ByteWriter {
   bytes(source: Uint8Array, start = 0, end = source.length): void {
     if (this.length + end - start > this.#buffer.length) this.#grow(end - start);
     const buffer = this.#buffer;
-    if (end - start < SHORT_BYTES) for (let from = start, to = this.length; from < end; ) buffer[to++] = source[from++];
+    if (end - start < SHORT_BYTES) for (let from = start, to = this.length; from < end;) buffer[to++] = source[from++];
     else buffer.set(end - start === source.length ? source : source.subarray(start, end), this.length);
     this.length += end - start;
   }

@@ -43,7 +43,7 @@ export class DiskDirectory implements Directory {
     return {
       async write(bytes, position) {
         // A disk that fills up takes part of a write, and refuses only the next.
-        for (let done = 0; done < bytes.length; ) {
+        for (let done = 0; done < bytes.length;) {
           done += (await handle.write(bytes, done, bytes.length - done, position + done)).bytesWritten;
         }
       },

@@ -29,7 +29,7 @@ export function encodeChanges(changes: Changes, output: ByteWriter): void {
 }
 
 export function decodeChanges(bytes: Buffer, changes: Changes): void {
-  for (const input = new ByteReader(bytes); !input.isAtEnd; ) {
+  for (const input = new ByteReader(bytes); !input.isAtEnd;) {
     const id = input.string();
     const length = input.varint();
     changes.set(id, { document: length > 0 ? input.bytes(length) : null, shadows: true });

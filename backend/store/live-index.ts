@@ -80,7 +80,7 @@ export class LiveIndex {
 
   /** Resolves once `snapshot` holds every change applied before the call. */
   async refresh(): Promise<void> {
-    for (const wanted = this.#sequence; this.#indexedSequence < wanted; ) {
+    for (const wanted = this.#sequence; this.#indexedSequence < wanted;) {
       if (!this.#indexing) {
         const changes = this.#unindexed;
         this.#unindexed = new Map();

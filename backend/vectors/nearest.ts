@@ -89,7 +89,7 @@ function fillWindow(
   count: number,
 ): number {
   let at = first;
-  for (let filled = 0; at < count && filled + rowBytes <= WINDOW_BYTES; ) {
+  for (let filled = 0; at < count && filled + rowBytes <= WINDOW_BYTES;) {
     const runStart = starts[at];
     const lastStart = runStart + WINDOW_BYTES - filled - rowBytes;
     let runEnd = runStart;

@@ -141,7 +141,7 @@ export class OpenSearch implements Engine {
   /** Nothing is being written, so it is spared the opening and closing of a point in time. */
   async #walk(path: string, request: { size?: number }, pages: number): Promise<() => Answer> {
     const replies: SearchReply[] = [];
-    for (let after: unknown; replies.length < pages; ) {
+    for (let after: unknown; replies.length < pages;) {
       const reply = await this.http.json<SearchReply>("POST", path, { ...request, search_after: after });
       replies.push(reply);
       if (reply.hits.hits.length !== request.size) break;

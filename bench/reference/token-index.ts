@@ -61,7 +61,7 @@ export class TokenIndex {
     const terms = words.map((word) => this.#termNumbers.get(word));
     if (terms[0] === undefined) return;
     const end = this.#firstPlace[terms[0] + 1];
-    for (let index = this.#firstPlace[terms[0]]; index < end; ) {
+    for (let index = this.#firstPlace[terms[0]]; index < end;) {
       const id = this.#ids[index];
       let tf = 0;
       for (; index < end && this.#ids[index] === id; index++) {

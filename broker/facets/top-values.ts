@@ -39,7 +39,7 @@ export async function topValues(counted: CountedFacet, limit: number): Promise<V
   if (partitions.length === 1 || counted.pages.reduce((sum, { rest }) => sum + rest, 0) < needed()) return best;
 
   const take = Math.max(SMALLEST_PAGE, Math.ceil(VALUES_PER_ROUND / partitions.length));
-  for (let after: string | undefined = ""; after !== undefined; ) {
+  for (let after: string | undefined = ""; after !== undefined;) {
     // From here on, values sort after every winner that was listed before, and so lose a tie with the last.
     const winsTies: boolean = best.length < limit || compareText(best[limit - 1].value, after) > 0;
     const request = { facet, after, take, least: Math.ceil((needed() + (winsTies ? 0 : 1)) / partitions.length) };

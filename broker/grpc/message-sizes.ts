@@ -22,7 +22,7 @@ export function watchMessageSizes(call: ServerInterceptingCallInterface, watcher
   /** Where the message under way ends, or its prefix goes on, counted from the start of the next chunk. */
   let at = 0;
   stream.prependListener("data", function watch(chunk: Buffer) {
-    for (let goesOn = true; filled === PREFIX_BYTES ? at <= chunk.length : at < chunk.length; ) {
+    for (let goesOn = true; filled === PREFIX_BYTES ? at <= chunk.length : at < chunk.length;) {
       if (filled === PREFIX_BYTES) {
         filled = 0;
         goesOn = watcher.onWhole(prefix.readUInt32BE(1), prefix[0] !== 0);

@@ -134,7 +134,7 @@ export class Move {
   }
 
   async #rehearse(): Promise<void> {
-    for (let previousMs = Number.POSITIVE_INFINITY; ; ) {
+    for (let previousMs = Number.POSITIVE_INFINITY; ;) {
       const startedAt = performance.now();
       await this.#catchUpAndCompare();
       const tookMs = performance.now() - startedAt;

@@ -31,7 +31,7 @@ export function fuse(
     for (const [at, { id, score }] of hits.entries()) {
       const rank = at + 1;
       const share = method === "rank" ? 1 / (rankConstant + rank) : ownWeight * relativeScore(score, hits);
-      fused.set(id, [...(fused.get(id) ?? []), { ranking, rank, score, share }]);
+      fused.getOrInsert(id, []).push({ ranking, rank, score, share });
     }
   }
   return fused;

@@ -47,9 +47,7 @@ export class Gate {
   }
 
   record({ name: operation }: Operation, { code, message }: Outcome, tookMs: number): void {
-    const tally = this.tallies.get(operation) ?? new Tally();
-    if (tally.byCode.size === 0) this.tallies.set(operation, tally);
-    tally.add(code, tookMs);
+    this.tallies.getOrInsertComputed(operation, () => new Tally()).add(code, tookMs);
     this.log.debug({ operation, code, tookMs }, "call");
     if (code === "RESOURCE_EXHAUSTED") this.#overloadLog.warn({ operation }, `shedding calls: ${message}`);
     else if (code === "INTERNAL" || code === "DATA_LOSS") this.#faultLog.error({ operation, code }, `${message}`);

@@ -1,3 +1,4 @@
+// These policies go to etcd3, so cockatiel stays at the major version that it uses.
 import { noop } from "cockatiel";
 import { Etcd3, type ICompare, type IRequestOp, Range } from "etcd3";
 import { ConcordError } from "../../core/errors.ts";

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { analyzerNamed } from "../../core/analysis/analyzer.ts";
 import { ANALYZER_NAMES } from "../../core/analysis/analyzer-names.ts";
@@ -146,9 +146,9 @@ describe.each(ANALYZER_NAMES)("like every analyzer, %s", (name) => {
     expect(tokens(name, text)).toEqual(tokens("standard", text));
   });
 
-  it("gives a text the tokens of its pieces between spaces", () => {
+  it("gives a text the tokens of its pieces between spaces", async () => {
     const units = fc.constantFrom(..."lsUdnIé'’.-東ы😀\u0301  \n");
-    fc.assert(
+    await fc.assert(
       fc.property(fc.string({ unit: units, maxLength: 30, size: "max" }), (text) => {
         const pieces = text.split(/\s/);
         expect(spans(name, text)).toEqual(pieces.flatMap((piece) => spans(name, piece)));

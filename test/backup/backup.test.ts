@@ -46,7 +46,7 @@ async function backedUp() {
 
 test("a restore into any number of partitions has the same bytes, definitions and answers", async () => {
   const { broker } = await localCluster({ partitions: 3 });
-  const stories = await createCollection(broker, { ...FULL_STORIES, partitioning: "hash" }, sample(story, 150));
+  const stories = await createCollection(broker, { ...FULL_STORIES, partitioning: "hash" }, await sample(story, 150));
   await stories.write(['{ "id" : 18446744073709551616,\t"price": 1.50, "note": [1e400, "\\ud800"] }']);
   await stories.deleteMany({ filter: "places:uk" });
   const embedded = numbered(20, (id) => ({ v: randomVector(5, id) }));
@@ -65,7 +65,7 @@ test("a restore into any number of partitions has the same bytes, definitions an
     await restoreAll(target, folder);
     expect(await definitionsOf(target)).toEqual(await definitionsOf(broker));
     expect(await linesOf(target, stories.name)).toEqual(await linesOf(broker, stories.name));
-    for (const search of sample(searches(), 40)) {
+    for (const search of await sample(searches(), 40)) {
       const plain = { ...search, explain: false };
       expect(await answerTo(stories.through(target), plain)).toEqual(await answerTo(stories, plain));
     }

@@ -20,9 +20,9 @@ onEveryTransport((concord) => {
   });
 
   test("random requests arrive with their meaning, and scores return with every bit", async () => {
-    const documents = sample(storyFields, 60).map((fields, id) => ({ id, ...fields }));
+    const documents = (await sample(storyFields, 60)).map((fields, id) => ({ id, ...fields }));
     const [stories, oracle] = [await concord.collection(FULL_STORIES, documents), new Oracle(FULL_STORIES, documents)];
-    for (const search of sample(searches(), 80)) await expectExact(stories, oracle, search);
+    for (const search of await sample(searches(), 80)) await expectExact(stories, oracle, search);
   });
 
   test("a term that is common on one partition and rare on another has one idf", async () => {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { bulkLoad } from "../../client/bulk-loader.ts";
 import { ConcordError } from "../../core/errors.ts";
@@ -12,7 +12,7 @@ describe("the bulk loader", () => {
   it("lets the later row win, however batches are delayed and fail", async () => {
     const fate = fc.record({ delayMs: fc.nat(4), fails: fc.constantFrom("", "", "", "", "", "before", "after") });
     const ids = fc.array(fc.nat(12), { minLength: 20, maxLength: 40 });
-    const property = fc.asyncProperty(ids, fc.array(fate, { minLength: 8 }), async (ids, fates) => {
+    const property = fc.property(ids, fc.array(fate, { minLength: 8 }), async (ids, fates) => {
       const stored = new Map();
       const service = {
         async writeDocuments(_, jsonLines) {

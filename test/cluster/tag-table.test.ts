@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { TagTable } from "../../proto/tag-table.ts";
 import { runs } from "../support/generators/runs.ts";
@@ -6,7 +6,7 @@ import { runs } from "../support/generators/runs.ts";
 // Many of these share a slot.
 const tag = fc.tuple(fc.nat(2), fc.nat(3)).map(([slot, lap]) => slot + lap * 1024);
 
-test("a table of tags behaves as a Map does", () => {
+test("a table of tags behaves as a Map does", async () => {
   const property = fc.property(fc.array(fc.tuple(tag, fc.boolean()), { size: "medium" }), (steps) => {
     const [table, map] = [new TagTable(), new Map()];
     for (const [entry, [key, isSet]] of steps.entries()) {
@@ -21,5 +21,5 @@ test("a table of tags behaves as a Map does", () => {
       expect(table.entries().sort()).toEqual([...map].sort());
     }
   });
-  fc.assert(property, runs(100));
+  await fc.assert(property, runs(100));
 });

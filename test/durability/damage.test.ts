@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
 import { LocalCluster } from "../../cluster/local-cluster.ts";
 import { TestCollection } from "../support/documents.ts";
@@ -30,7 +30,7 @@ beforeAll(async () => {
   const cluster = await LocalCluster.open({ partitions: 1, directories: [directory], tuning });
   await cluster.broker.putCollection("news", STORIES);
   const news = new TestCollection(cluster.broker, "news");
-  const documents = sample(storyFields, 300).map((fields, index) => ({ id: index % 280, ...fields }));
+  const documents = (await sample(storyFields, 300)).map((fields, index) => ({ id: index % 280, ...fields }));
   // The second batch replaces part of the first, and the last three changes stay in the log.
   for (const batch of [documents.slice(0, 200), documents.slice(200), [{ id: 300, body: "cocoa" }], [{ id: 30 }]]) {
     await news.write(batch);
@@ -71,8 +71,16 @@ async function expectErrorOrNoHarm(name: string, bytes: Uint8Array | undefined, 
   return noticed;
 }
 
-function offsetsIn(bytes: Uint8Array, count: number): number[] {
-  const offsets = [0, 4, 8, 12, bytes.length - 5, bytes.length - 1, ...sample(fc.nat(bytes.length - 1), scaled(count))];
+async function offsetsIn(bytes: Uint8Array, count: number): Promise<number[]> {
+  const offsets = [
+    0,
+    4,
+    8,
+    12,
+    bytes.length - 5,
+    bytes.length - 1,
+    ...(await sample(fc.nat(bytes.length - 1), scaled(count))),
+  ];
   return [...new Set(offsets)].filter((offset) => offset >= 0 && offset < bytes.length);
 }
 
@@ -88,7 +96,7 @@ test("a missing file is an error that names it", async () => {
 
 test("a file cut short is an error that names it", async () => {
   for (const [name, bytes] of files) {
-    for (const length of offsetsIn(bytes, 10)) {
+    for (const length of await offsetsIn(bytes, 10)) {
       const where = `cut to ${length} bytes`;
       expect(await expectErrorOrNoHarm(name, bytes.slice(0, length), where), `${name} ${where}`).toBe(true);
     }
@@ -97,7 +105,7 @@ test("a file cut short is an error that names it", async () => {
 
 test("a flipped bit in any file is an error that names it, or is harmless", async () => {
   for (const [name, bytes] of files) {
-    for (const offset of offsetsIn(bytes, 40)) {
+    for (const offset of await offsetsIn(bytes, 40)) {
       await expectErrorOrNoHarm(name, bytes.with(offset, bytes[offset] ^ (1 << (offset % 8))), `flipped at ${offset}`);
     }
   }

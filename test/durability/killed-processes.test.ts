@@ -1,5 +1,5 @@
 import { setTimeout } from "node:timers/promises";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { BODY_ONLY, createCollection, numbered } from "../support/documents.ts";
 import { failure } from "../support/expectations.ts";
@@ -27,7 +27,7 @@ test("kill -9 during writes and flushes loses nothing acknowledged", async () =>
     }
   }
 
-  for (const [round, delayMs] of sample(fc.nat(300), scaled(3)).entries()) {
+  for (const [round, delayMs] of (await sample(fc.nat(300), scaled(3))).entries()) {
     const goal = bulkAcknowledged + 80;
     const writers = Promise.allSettled([writeSmall(), writeBulk()]);
     await expect.poll(() => bulkAcknowledged, { timeout: 60_000 }).toBeGreaterThanOrEqual(goal);

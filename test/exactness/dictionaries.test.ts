@@ -1,5 +1,5 @@
 /** Crowded dictionaries, where every shortcut to a set's members has near misses on both sides. */
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { SOUND_ENCODER } from "../../core/analysis/sounds.ts";
 import { BODY_ONLY, createCollection } from "../support/documents.ts";
@@ -12,7 +12,7 @@ const spelled = (letters: string, minLength: number, maxLength: number) =>
   fc.string({ unit: fc.constantFrom(...letters), minLength, maxLength, size: "max" });
 // Two of the letters take two code units each, and two are 32 apart.
 const word = spelled("abcdeрѡ𐐨𐐩", 1, 7);
-const words = sample(word, 4000);
+const words = await sample(word, 4000);
 const documents = Array.from({ length: 1500 }, (_, id) => ({
   id,
   body: [words[id], words[id + 1500], words[(id * id) % 4000], ...(id % 9 === 0 ? [words[id]] : [])].join(" "),
@@ -21,7 +21,7 @@ const oracle = new Oracle(BODY_ONLY, documents);
 
 test("a fuzzy word finds every word within its distance", async () => {
   const collection = await createCollection((await localCluster({ partitions: 2 })).broker, BODY_ONLY, documents);
-  for (const [fuzzy, distance] of sample(fc.tuple(word, fc.constantFrom(0, 1, 2, 2)), scaled(80))) {
+  for (const [fuzzy, distance] of await sample(fc.tuple(word, fc.constantFrom(0, 1, 2, 2)), scaled(80))) {
     await expectExact(collection, oracle, { query: { fuzzy, distance }, count: true });
   }
 });
@@ -38,14 +38,14 @@ test("a pattern finds every word that fits it", async () => {
   const collection = await createCollection((await localCluster({ partitions: 2 })).broker, BODY_ONLY, documents);
   const piece = spelled("abc𐐨", 0, 2);
   const pattern = fc.tuple(piece, fc.constantFrom("*", "*", "?", "*a*", "?*"), piece).map((parts) => parts.join(""));
-  for (const wildcard of sample(pattern, scaled(80)).filter((text) => /[^*?]/.test(text))) {
+  for (const wildcard of (await sample(pattern, scaled(80))).filter((text) => /[^*?]/.test(text))) {
     await expectExact(collection, oracle, { query: { wildcard }, count: true });
   }
 });
 
 test("a correction is chosen among every word that sounds the same", async () => {
   const latin = spelled("bpfkcaei", 4, 5);
-  const vocabulary = [...new Set(sample(latin, 2000))].sort();
+  const vocabulary = [...new Set(await sample(latin, 2000))].sort();
   const interceptor = new Interceptor();
   const { broker } = await localCluster({ partitions: 1, wrap: interceptor.wrap });
   const { name } = await createCollection(broker, BODY_ONLY, [{ id: 1, body: vocabulary.join(" ") }]);
@@ -60,7 +60,7 @@ test("a correction is chosen among every word that sounds the same", async () =>
   const soundOf = (text: string) => SOUND_ENCODER.encode(text.slice(0, 2))[0][0] + SOUND_ENCODER.encode(text)[0];
   const sounds = vocabulary.map(soundOf);
   let alike = 0;
-  for (const text of sample(latin, 2000 + scaled(60)).filter((each) => !vocabulary.includes(each))) {
+  for (const text of (await sample(latin, 2000 + scaled(60))).filter((each) => !vocabulary.includes(each))) {
     await broker.suggest(name, { text, completions: 0 });
     const sound = soundOf(text);
     expect(found, text).toEqual(vocabulary.filter((_, at) => sounds[at] === sound).slice(0, 48));

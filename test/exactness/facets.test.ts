@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { firstPageSize } from "../../broker/facets/top-values.ts";
 import { createCollection, numbered } from "../support/documents.ts";
@@ -50,7 +50,7 @@ test("a value that no partition sends at first still wins a tie", async () => {
 });
 
 test.each(LAYOUTS)("%i partitions count skewed values as one index does", async (partitions) => {
-  const draws = sample(fc.array(fc.nat(9999), { maxLength: 12, size: "max" }), 900);
+  const draws = await sample(fc.array(fc.nat(9999), { maxLength: 12, size: "max" }), 900);
   // Common values that every partition has, and others that crowd onto one.
   const code = (draw: number, id: number) =>
     draw % 3 === 0 ? Math.floor(draw ** 2 / 4e5) : 1000 * (id % partitions) + (draw % 150) - 3000;
@@ -90,10 +90,10 @@ test("a facet on very many values takes them a bounded page at a time", async ()
 });
 
 test("filtering by a bucket gives its count", async () => {
-  const documents = sample(storyFields, 150).map((fields, id) => ({ id, ...fields }));
+  const documents = (await sample(storyFields, 150)).map((fields, id) => ({ id, ...fields }));
   const stories = await createCollection((await localCluster({ partitions: 3 })).broker, FULL_STORIES, documents);
   let checked = 0;
-  for (const [request, timeZone] of sample(fc.tuple(facet, fc.constantFrom(...ZONES)), scaled(80))) {
+  for (const [request, timeZone] of await sample(fc.tuple(facet, fc.constantFrom(...ZONES)), scaled(80))) {
     const { field, ranges, interval } = request;
     // As a filter, a bare day takes in the times of that day too, and they are values of their own.
     if (field === "date" && !ranges && !interval) continue;

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { LocalCluster } from "../../cluster/local-cluster.ts";
 import { createCollection, type TestCollection } from "../support/documents.ts";
@@ -74,7 +74,7 @@ async function play(cluster: LocalCluster, partitions: number, { partitioning, p
 // The seed is the same for every layout, so they all play the same histories and equal the same answers.
 test.each(LAYOUTS)("%i partitions answer as one index through writes, deletes, merges and restarts", (partitions) =>
   fc.assert(
-    fc.asyncProperty(fc.noBias(history), async (history) => {
+    fc.property(fc.noBias(history), async (history) => {
       const cluster = await LocalCluster.open({ partitions, tuning: history.tuning });
       await play(cluster, partitions, history).finally(() => cluster.close());
     }),

@@ -1,5 +1,5 @@
 /** Segments of several blocks, where pruning, skipping and the structures for common terms come into play. */
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { BODY_ONLY, createCollection, numbered } from "../support/documents.ts";
 import { expectExact, expectPages } from "../support/expectations.ts";
@@ -12,7 +12,7 @@ import { Oracle } from "../support/oracle/oracle.ts";
 const COUNT = 9000;
 const vocabulary = [...WORDS, ...Array.from({ length: 2000 }, (_, rank) => `w${rank.toString(36)}`)];
 const word = zipfian(vocabulary);
-const texts = sample(fc.tuple(sentence(word, 1, 2), sentence(word, 10, 30)), COUNT);
+const texts = await sample(fc.tuple(sentence(word, 1, 2), sentence(word, 10, 30)), COUNT);
 
 function storyFields(id: number, [short, long]: string[]) {
   // On three partitions, partition 0 has all the short documents. Every fifth document is the same, so ties abound.
@@ -41,7 +41,7 @@ test("1, 2, 3 and 7 partitions prune their way to the answer of brute force", as
   );
   const live = new Map(documents.map((document) => [document.id, document]));
   const perPhase = scaled(50);
-  const pending = sample(searches(vocabulary, 200), 3 * perPhase + 3 * scaled(8));
+  const pending = await sample(searches(vocabulary, 200), 3 * perPhase + 3 * scaled(8));
   const paged = pending.splice(3 * perPhase);
 
   async function compare(phase: string) {
@@ -101,7 +101,8 @@ test("bounds kept from an earlier search still hold as k1 and the average length
 test("a query of many words, some of them repeated, is exact and looks each document up once", async () => {
   const collection = await createCollection((await localCluster({ partitions: 2 })).broker, BODY_ONLY, documents);
   const oracle = new Oracle(BODY_ONLY, documents);
-  for (const text of sample(sentence(word, 20, 200), 6)) await expectExact(collection, oracle, { text, limit: 30 });
+  for (const text of await sample(sentence(word, 20, 200), 6))
+    await expectExact(collection, oracle, { text, limit: 30 });
 
   async function postingsFor(repeats: number) {
     const { explain } = await collection.search({

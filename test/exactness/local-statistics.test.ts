@@ -9,7 +9,7 @@ import { STORIES, storyFields } from "../support/generators/stories.ts";
 import { localCluster } from "../support/local-clusters.ts";
 import { Oracle } from "../support/oracle/oracle.ts";
 
-const documents = sample(storyFields, 120).map((fields, id) => ({ id, ...fields }));
+const documents = (await sample(storyFields, 120)).map((fields, id) => ({ id, ...fields }));
 const oracle = new Oracle(STORIES, documents);
 const search = { text: "cocoa export trade", limit: 120 };
 

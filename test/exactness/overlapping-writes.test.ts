@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { partitionOf } from "../../core/ids.ts";
 import { BODY_ONLY, createCollection, numbered } from "../support/documents.ts";
@@ -39,7 +39,7 @@ test.each(LAYOUTS)("a search that overlaps a write sees each of %i partitions at
   const reader = writer.through(await cluster.newBroker());
   const live = new Map<string, object>();
 
-  const delays = sample(fc.nat(6), 997);
+  const delays = await sample(fc.nat(6), 997);
   let calls = 0;
   interceptor.handle = async (call) => {
     for (let turns = delays[calls++ % delays.length]; turns > 0; turns--) await setImmediate();
@@ -50,7 +50,7 @@ test.each(LAYOUTS)("a search that overlaps a write sees each of %i partitions at
     fc.array(story, { minLength: 1, maxLength: 4 }),
     fc.array(searches(), { minLength: 4, maxLength: 4 }),
   );
-  for (const [batch, asked] of sample(round, scaled(30))) {
+  for (const [batch, asked] of await sample(round, scaled(30))) {
     const indexes = possibleIndexes(live, batch, partitions);
     // Half of the searches are in the caches when the write begins.
     for (const search of asked.slice(2)) await expectExact(reader, indexes[0], search);

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { createCollection } from "../support/documents.ts";
 import { expectPages } from "../support/expectations.ts";
@@ -8,7 +8,7 @@ import { FULL_STORIES, story } from "../support/generators/stories.ts";
 import { LAYOUTS, localCluster, TINY } from "../support/local-clusters.ts";
 import { Oracle } from "../support/oracle/oracle.ts";
 
-const batches = sample(fc.array(story, { minLength: 3, maxLength: 3 }), 500);
+const batches = await sample(fc.array(story, { minLength: 3, maxLength: 3 }), 500);
 
 test.each(LAYOUTS)(
   "on %i partitions, a cursor's pages are slices of the ranking that it began on",
@@ -28,7 +28,7 @@ test.each(LAYOUTS)(
     while (changes < 50) await change();
 
     let laterPages = 0;
-    for (const [at, search] of sample(searches(), scaled(60)).entries()) {
+    for (const [at, search] of (await sample(searches(), scaled(60))).entries()) {
       const oracle = new Oracle(FULL_STORIES, live.values());
       const beforePage = async (page: number) => {
         if (page > 0) laterPages++;

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { TermIndex } from "../../backend/segment/term-index.ts";
 import { STRATEGY_NAMES } from "../../broker/planner/strategies.ts";
@@ -13,7 +13,7 @@ import { Oracle } from "../support/oracle/oracle.ts";
 import type { Search } from "../support/oracle/query-tree.ts";
 
 // On three partitions each has its own span of dates and its own prices, so that metadata can rule it in or out.
-const documents = sample(storyFields, 240).map((fields, id) => ({
+const documents = (await sample(storyFields, 240)).map((fields, id) => ({
   ...fields,
   id,
   updated: TIMES[(id % 3) * 16 + (id % 16)],
@@ -61,8 +61,8 @@ test.each([1, 3])("no strategy changes an answer on %i partitions", async (parti
     return call.proceed();
   };
   const subsets = fc.array(fc.subarray(STRATEGY_NAMES), { minLength: 2, maxLength: 2 });
-  const cases = [...RARE_CASES, ...sample(anySearch, scaled(100))];
-  for (const [at, someOff] of sample(subsets, cases.length).entries()) {
+  const cases = [...RARE_CASES, ...(await sample(anySearch, scaled(100)))];
+  for (const [at, someOff] of (await sample(subsets, cases.length)).entries()) {
     const search = cases[at];
     const expected = oracle.search(search);
     const { hits } = await expectExact(stories, { search: () => expected }, search);

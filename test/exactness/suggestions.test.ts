@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { createCollection } from "../support/documents.ts";
 import { expectExact } from "../support/expectations.ts";
@@ -11,7 +11,7 @@ import { Oracle } from "../support/oracle/oracle.ts";
 import { toRequest } from "../support/oracle/query-tree.ts";
 import { fold, tokenize } from "../support/oracle/text.ts";
 
-const written = sample(story, 300);
+const written = await sample(story, 300);
 const live = new Map(written.map((document) => [String(document.id), document]));
 const oracle = new Oracle(FULL_STORIES, live.values());
 /** Likelier than any live word for some of what is typed, until they are deleted. */
@@ -51,7 +51,7 @@ test.each(LAYOUTS)("%i partitions suggest and find the like from live documents 
 
   let completed = 0;
   const typing = fc.tuple(fc.array(word, { maxLength: 2 }), word, fc.integer({ min: 1, max: 4 }), options);
-  for (const [earlier, last, length, { fields, filter }] of sample(typing, scaled(60))) {
+  for (const [earlier, last, length, { fields, filter }] of await sample(typing, scaled(60))) {
     const prefix = [...last].slice(0, length).join("");
     const text = [...earlier, prefix].join(" ");
     const { completions } = await suggest(text, { fields, filter }, length + 1);
@@ -66,7 +66,7 @@ test.each(LAYOUTS)("%i partitions suggest and find the like from live documents 
 
   let corrected = 0;
   const typo = fc.constantFrom("cocoon", "exporter", "koffie", "trane", "cokoa", "expotr", "gatteau", "trad", "zzzz");
-  for (const [text, { fields, filter }] of sample(fc.tuple(typo, options), scaled(30))) {
+  for (const [text, { fields, filter }] of await sample(fc.tuple(typo, options), scaled(30))) {
     const { didYouMean } = await suggest(text, { fields, filter }, 0);
     if (didYouMean === undefined) continue;
     const [correction] = tokenize(didYouMean);
@@ -76,7 +76,7 @@ test.each(LAYOUTS)("%i partitions suggest and find the like from live documents 
   expect(corrected).toBeGreaterThan(10);
 
   const like = given({ id: fc.constantFrom(...live.keys()), words: sometimes(2, fc.integer({ min: 1, max: 8 })) });
-  for (const [{ query: _, text: __, ...search }, source] of sample(fc.tuple(searches(), like), scaled(40))) {
+  for (const [{ query: _, text: __, ...search }, source] of await sample(fc.tuple(searches(), like), scaled(40))) {
     await expectExact(stories, oracle, { ...search, like: source });
   }
 });

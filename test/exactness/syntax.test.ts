@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { BODY_ONLY, createCollection, numbered } from "../support/documents.ts";
 import { expectExact, expectFailure } from "../support/expectations.ts";
@@ -8,7 +8,7 @@ import { FULL_STORIES, story } from "../support/generators/stories.ts";
 import { localCluster } from "../support/local-clusters.ts";
 import { Oracle } from "../support/oracle/oracle.ts";
 
-const documents = [...new Map(sample(story, 200).map((document) => [String(document.id), document])).values()];
+const documents = [...new Map((await sample(story, 200)).map((document) => [String(document.id), document])).values()];
 const oracle = new Oracle(FULL_STORIES, documents);
 
 async function stories(partitions: number) {
@@ -16,15 +16,17 @@ async function stories(partitions: number) {
   return createCollection(cluster.broker, FULL_STORIES, documents);
 }
 
-test("the random searches are not trivial: most match some documents but not all", () => {
-  const totals = sample(searches(), 200).map((search) => oracle.search({ ...search, count: true }).total as number);
+test("the random searches are not trivial: most match some documents but not all", async () => {
+  const totals = (await sample(searches(), 200)).map(
+    (search) => oracle.search({ ...search, count: true }).total as number,
+  );
   expect(totals.filter((total) => total > 0 && total < documents.length).length).toBeGreaterThan(100);
 });
 
 test("every query means what the interface says", async () => {
   const collection = await stories(3);
   await fc.assert(
-    fc.asyncProperty(searches(), async (search) => void (await expectExact(collection, oracle, search))),
+    fc.property(searches(), async (search) => void (await expectExact(collection, oracle, search))),
     runs(1500),
   );
 });
@@ -39,7 +41,7 @@ test("whatever is typed is a search, and gets one answer from any layout", async
   ];
   const typed = fc.array(fc.constantFrom(...pieces), { maxLength: 12 }).map((parts) => parts.join(""));
   await fc.assert(
-    fc.asyncProperty(typed, async (query) => {
+    fc.property(typed, async (query) => {
       const request = { query, count: true, select: [] };
       const answer = await one.search(request);
       expect(answer.hits.every((hit) => Number.isFinite(hit.score))).toBe(true);

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { centreOf, encodeRows, QuantizedQuery } from "../../backend/vectors/quantized.ts";
 import { ScanWindow } from "../../backend/vectors/scan-window.ts";
@@ -30,7 +30,7 @@ describe.each(METRICS)("%s", (metric) => {
     [[1, 2, 3, 7, 8, 9, 15, 16, 17, 33], 2500],
     [[100, 384, 516, 517, 1023], 400],
     [[LIMITS.dimensions - 1, LIMITS.dimensions], 25],
-  ])("the quantized bounds hold for hostile vectors of %j dimensions", (sizes, count) => {
+  ])("the quantized bounds hold for hostile vectors of %j dimensions", async (sizes, count) => {
     const triples = fc.tuple(fc.constantFrom(...sizes), shape, fc.boolean()).chain(([dimensions, kind, isAlike]) => {
       const vector = hostileVector(dimensions, isAlike ? fc.constant(kind) : shape);
       return fc.tuple(vector, vector, vector);
@@ -40,7 +40,7 @@ describe.each(METRICS)("%s", (metric) => {
       const bounds = [undefined, other, vector, query].map((centre) => boundsOf(metric, query, vector, centre));
       return bounds.every(([floor, ceiling]) => floor <= score && score <= ceiling);
     };
-    fc.assert(
+    await fc.assert(
       fc.property(triples, ([query, vector, other]) => holds(query, vector, other) && holds(vector, vector, other)),
       runs(count),
     );
@@ -68,10 +68,10 @@ describe.each(METRICS)("%s", (metric) => {
 
   test("every shape of hostile vector is ranked as by brute force", async () => {
     const cluster = await localCluster({ partitions: 2 });
-    for (const [at, kind] of sample(shape, scaled(14)).entries()) {
+    for (const [at, kind] of (await sample(shape, scaled(14))).entries()) {
       const dimensions = [5, 19, 40][at % 3];
       const definition = { fields: { v: { type: "vector", dimensions, metric } } };
-      const vectors = sample(hostileVector(dimensions, at % 4 ? fc.constant(kind) : shape, 150), 154);
+      const vectors = await sample(hostileVector(dimensions, at % 4 ? fc.constant(kind) : shape, 150), 154);
       const documents = numbered(150, (id) => ({
         v: id === 0 && metric !== "cosine" ? Array(dimensions).fill(0) : vectors[id],
       }));
@@ -130,7 +130,7 @@ test.each(LAYOUTS)(
   async (partitions) => {
     const cluster = await localCluster({ partitions, tuning: { ...TINY, vectorBytes: 1000 } });
     const collection = await createCollection(cluster.broker, WITH_VECTORS);
-    const changes = sample(fc.tuple(story, story, vectorFields, vectorFields), 400);
+    const changes = await sample(fc.tuple(story, story, vectorFields, vectorFields), 400);
     const live = new Map<string, object>();
     let changed = 0;
     async function change() {
@@ -145,7 +145,7 @@ test.each(LAYOUTS)(
     while (changed < 70) await change();
 
     const kinds = { fused: 0, alone: 0 };
-    for (const [at, [words, keys]] of sample(fc.tuple(searches(), vectorKeys), scaled(160)).entries()) {
+    for (const [at, [words, keys]] of (await sample(fc.tuple(searches(), vectorKeys), scaled(160))).entries()) {
       if (at % 3 === 0) await change();
       // Not between pages, since a restart ends a cursor.
       if (at % 60 === 0) await cluster.restart(at % partitions);

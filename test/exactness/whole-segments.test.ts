@@ -1,5 +1,5 @@
 /** Counts and facets that take whole lists or whole blocks at a time, and phrases that are sifted in batches. */
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { test } from "vitest";
 import { BODY_ONLY, createCollection, numbered } from "../support/documents.ts";
 import { expectExact } from "../support/expectations.ts";
@@ -59,7 +59,7 @@ test.each([7168, 7201])("counts and facets over one segment of %i documents", as
       FIELDS,
       documents.filter((document) => !deleted.includes(document)),
     );
-    for (const search of [...byMonth, ...sample(searches, scaled(14))]) {
+    for (const search of [...byMonth, ...(await sample(searches, scaled(14)))]) {
       await expectExact(collection, oracle, { ...search, count: true, limit: 0 });
     }
   }
@@ -67,14 +67,16 @@ test.each([7168, 7201])("counts and facets over one segment of %i documents", as
 
 test("a phrase is found at every width that its slop allows", async () => {
   const word = fc.constantFrom(..."abcdefghijklmnopqrst").map((letter) => `w${letter}`);
-  const documents = sample(fc.array(word, { minLength: 5, maxLength: 40, size: "max" }), 400).map((words, id) => ({
-    id,
-    body: words.join(" "),
-  }));
+  const documents = (await sample(fc.array(word, { minLength: 5, maxLength: 40, size: "max" }), 400)).map(
+    (words, id) => ({
+      id,
+      body: words.join(" "),
+    }),
+  );
   const collection = await createCollection((await localCluster({ partitions: 1 })).broker, BODY_ONLY, documents);
   const oracle = new Oracle(BODY_ONLY, documents);
   const phrases = fc.tuple(fc.array(word, { minLength: 2, maxLength: 4 }), fc.constantFrom(1, 2, 3, 7, 14, 15, 16, 30));
-  for (const [words, slop] of sample(phrases, scaled(60))) {
+  for (const [words, slop] of await sample(phrases, scaled(60))) {
     await expectExact(collection, oracle, { query: { phrase: words.join(" "), slop }, limit: 50 });
   }
 });

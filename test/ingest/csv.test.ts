@@ -1,5 +1,5 @@
 import { gzipSync } from "node:zlib";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { readFile } from "./reading.ts";
 
@@ -60,7 +60,7 @@ describe("a table as people save it", () => {
 
   it("gives back any text that was quoted, on the right lines", async () => {
     const cell = fc.string({ unit: fc.constantFrom(...'a é,;\t"', "\n", "\r\n") }).map((text) => `x${text}`);
-    const property = fc.asyncProperty(fc.array(cell, { minLength: 1 }), async (cells) => {
+    const property = fc.property(fc.array(cell, { minLength: 1 }), async (cells) => {
       expect(await column(cells)).toEqual(cells);
     });
     await fc.assert(property, { seed: 1, numRuns: 100 });

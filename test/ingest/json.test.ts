@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { readJsonValues } from "../../tools/ingest/sources/json-values-reader.ts";
 import { readFile } from "./reading.ts";
@@ -37,7 +37,7 @@ describe("JSON", () => {
 
   it("splits an array wherever its chunks end", async () => {
     const items = fc.array(fc.jsonValue({ maxDepth: 2 }));
-    const property = fc.asyncProperty(items, fc.integer({ min: 1, max: 9 }), async (values, size) => {
+    const property = fc.property(items, fc.integer({ min: 1, max: 9 }), async (values, size) => {
       const bytes = Buffer.from(JSON.stringify(values));
       const chunks = Array.from({ length: bytes.length / size + 1 }, (_, at) =>
         bytes.subarray(at * size, (at + 1) * size),

@@ -1,5 +1,5 @@
 import { gzipSync } from "node:zlib";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { parquetMetadata } from "hyparquet";
 import { parquetWriteBuffer } from "hyparquet-writer";
 import { describe, expect, it } from "vitest";
@@ -18,7 +18,7 @@ const STRING = { type: "BYTE_ARRAY", converted_type: "UTF8" };
 const repeated = (name, count) => ({ name, repetition_type: "REPEATED", num_children: count });
 
 describe("Parquet", () => {
-  it("spells every 32-bit float in at most nine digits that read back as it", () => {
+  it("spells every 32-bit float in at most nine digits that read back as it", async () => {
     const encode = leafEncoder({ name: "v", type: "FLOAT" });
     const spelledWell = (value: number) =>
       Math.fround(Number(encode(value))) === value &&
@@ -27,7 +27,7 @@ describe("Parquet", () => {
       fc.float({ noNaN: true, noDefaultInfinity: true }),
       fc.integer({ min: -40, max: 38 }).map((power) => Math.fround(10 ** power)),
     );
-    fc.assert(fc.property(floats, spelledWell), runs(5000));
+    await fc.assert(fc.property(floats, spelledWell), runs(5000));
   });
 
   it.each([

@@ -5,7 +5,7 @@ import { connect as connectHttp2 } from "node:http2";
 import { connect as connectTcp } from "node:net";
 import { PassThrough } from "node:stream";
 import { Client, credentials } from "@grpc/grpc-js";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { watchMessageSizes } from "../../broker/grpc/message-sizes.ts";
 import { roomToInflate } from "../../broker/grpc/request-sizes.ts";
@@ -243,21 +243,28 @@ test("a bulk load that is shed backs off, and loses nothing", async () => {
   expect([written, await news.total(), [...codes]]).toEqual([8, 9, ["RESOURCE_EXHAUSTED"]]);
 });
 
-test("messages' sizes are found however the stream is cut", () => {
+test("messages' sizes are found however the stream is cut", async () => {
   const sizes = fc.array(fc.nat(300));
-  const property = fc.property(sizes, fc.infiniteStream(fc.integer({ min: 1, max: 400 })), (sent, cuts) => {
-    const framed = sent.map((size) => Buffer.from([0, 0, 0, size >> 8, size & 255, ...Array(size).fill(1)]));
-    const [stream, seen] = [new PassThrough(), []];
-    watchMessageSizes({ stream }, { onLength: (bytes) => seen.push(bytes) > 0, onWhole: () => seen.push("whole") > 0 });
-    const all = Buffer.concat(framed);
-    const ends = framed.map((_, at) => Buffer.concat(framed.slice(0, at + 1)).length);
-    for (let end = 0; end < all.length; ) {
-      const start = end;
-      end += cuts.next().value;
-      stream.emit("data", all.subarray(start, end));
-      expect(seen.filter((it) => it === "whole")).toHaveLength(ends.filter((it) => it <= end).length);
-    }
-    expect(seen).toEqual(sent.flatMap((size) => [size, "whole"]));
-  });
-  fc.assert(property, runs(100));
+  const property = fc.property(
+    sizes,
+    fc.iterator(fc.integer({ min: 1, max: 400 }), { minLength: Infinity }),
+    (sent, cuts) => {
+      const framed = sent.map((size) => Buffer.from([0, 0, 0, size >> 8, size & 255, ...Array(size).fill(1)]));
+      const [stream, seen] = [new PassThrough(), []];
+      watchMessageSizes(
+        { stream },
+        { onLength: (bytes) => seen.push(bytes) > 0, onWhole: () => seen.push("whole") > 0 },
+      );
+      const all = Buffer.concat(framed);
+      const ends = framed.map((_, at) => Buffer.concat(framed.slice(0, at + 1)).length);
+      for (let end = 0; end < all.length;) {
+        const start = end;
+        end += cuts.next().value;
+        stream.emit("data", all.subarray(start, end));
+        expect(seen.filter((it) => it === "whole")).toHaveLength(ends.filter((it) => it <= end).length);
+      }
+      expect(seen).toEqual(sent.flatMap((size) => [size, "whole"]));
+    },
+  );
+  await fc.assert(property, runs(100));
 });

@@ -10,8 +10,8 @@ import { randomVector } from "../support/generators/vectors.ts";
 import { Interceptor, localCluster, TINY } from "../support/local-clusters.ts";
 import { Oracle } from "../support/oracle/oracle.ts";
 
-const STORIES = sample(story, 200);
-const SEARCHES = sample(searches(), 60);
+const STORIES = await sample(story, 200);
+const SEARCHES = await sample(searches(), 60);
 const VECTORS = { fields: { body: { type: "text" }, v: { type: "vector", dimensions: 6 } } };
 const NEAR = { text: "cocoa", vector: { field: "v", values: randomVector(6, 99) }, count: true };
 

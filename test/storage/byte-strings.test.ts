@@ -1,11 +1,11 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { ByteStrings, UNCHANGED } from "../../backend/segment/byte-strings.ts";
 import { compareText } from "../../core/text-order.ts";
 import { sample } from "../support/generators/runs.ts";
 
 const unit = fc.constantFrom("a", "b", "\0", "é", "\uffe0", "𝒳");
-const words = sample(fc.oneof(fc.string({ unit, maxLength: 7 }), fc.string()), 20_000);
+const words = await sample(fc.oneof(fc.string({ unit, maxLength: 7 }), fc.string()), 20_000);
 const distinct = [...new Set(words)];
 const numbers = new Map(distinct.map((word, number) => [word, number]));
 

@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { buildSegment } from "../../backend/segment/build-segment.ts";
 import { withScratch } from "../../backend/segment/scratch.ts";
@@ -63,11 +63,11 @@ function refusalOf(check: () => unknown): string | undefined {
   }
 }
 
-test("what is read as flat, even after damage, is what parsing gives", () => {
+test("what is read as flat, even after damage, is what parsing gives", async () => {
   const damage = fc.tuple(fc.nat(), fc.nat(2), oneOf('||"|\\|,|:|}|]|[|0|.|e|-|\t|\0|\\u|\\x'));
   const flat = new FlatDocument(schema);
   let accepted = 0;
-  for (const [json, [place, cut, inserted]] of sample(fc.tuple(document, damage), scaled(6000))) {
+  for (const [json, [place, cut, inserted]] of await sample(fc.tuple(document, damage), scaled(6000))) {
     const at = place % json.length;
     for (const text of [json, json.slice(0, at) + inserted + json.slice(at + cut)]) {
       const bytes = Buffer.from(text);
@@ -90,9 +90,9 @@ test("what is read as flat, even after damage, is what parsing gives", () => {
   expect(accepted).toBeGreaterThan(3000);
 });
 
-test("documents are indexed from their bytes as they are once parsed", () => {
-  const words = sample(fc.stringMatching(/^[abAB1]{1,13}$/), 6000).join(" ");
-  const valid = [...sample(document, scaled(4000)), `{"body":"${words}"}`].filter(
+test("documents are indexed from their bytes as they are once parsed", async () => {
+  const words = (await sample(fc.stringMatching(/^[abAB1]{1,13}$/), 6000)).join(" ");
+  const valid = [...(await sample(document, scaled(4000))), `{"body":"${words}"}`].filter(
     (json) => refusalOf(() => new ParsedDocument(json).check(schema)) === undefined,
   );
   const indexOf = (documents: string[]) => {

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { compressSync } from "lz4-napi";
 import { expect, test } from "vitest";
 import { CHUNK_BYTES, decodeLine } from "../../backend/segment/line-decoder.ts";
@@ -11,8 +11,10 @@ const piece = fc.oneof(
   fc.constantFrom("{}", "{}\n{}\n{}\n{}", '{"id":1}'),
 );
 
-test("every line of a chunk decodes to what was compressed", () => {
-  const chunks = sample(fc.array(piece, { minLength: 1, maxLength: 12 }), 500).map((pieces) => pieces.join("\n"));
+test("every line of a chunk decodes to what was compressed", async () => {
+  const chunks = (await sample(fc.array(piece, { minLength: 1, maxLength: 12 }), 500)).map((pieces) =>
+    pieces.join("\n"),
+  );
   const fitting = chunks.filter((chunk) => Buffer.byteLength(chunk) < CHUNK_BYTES);
   expect(fitting.length).toBeGreaterThan(200);
   for (const chunk of [...fitting, "x".repeat(CHUNK_BYTES - 1), "x".repeat(CHUNK_BYTES), "é".repeat(100_000)]) {

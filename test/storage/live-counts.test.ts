@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { Deletions } from "../../backend/segment/deletions.ts";
 import { PostingList } from "../../backend/segment/posting-list.ts";
@@ -8,7 +8,7 @@ const DOCS = 30_000;
 /** Coprime with `DOCS`, so that its multiples visit every document once. */
 const STRIDE = 7919;
 
-test("a list counts its live documents at any moment, whichever it was asked about before", () => {
+test("a list counts its live documents at any moment, whichever it was asked about before", async () => {
   const deletes = fc.array(fc.constantFrom(1, 5, 20, 700, 1024, 1500), { minLength: 1, maxLength: 12 });
   const property = fc.property(
     fc.constantFrom(1, 3, 50, 70, 5000),
@@ -29,5 +29,5 @@ test("a list counts its live documents at any moment, whichever it was asked abo
       }
     },
   );
-  fc.assert(property, runs(60));
+  await fc.assert(property, runs(60));
 });

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { PostingList } from "../../backend/segment/posting-list.ts";
 import { runs } from "../support/generators/runs.ts";
@@ -9,7 +9,7 @@ const doc = fc.nat(DOCS - 1);
 test.each([
   { kind: "sparse", minLength: 1, maxLength: 70 },
   { kind: "dense", minLength: 100, maxLength: 400 },
-])("a $kind list finds a batch of documents where a scan does", ({ kind, ...size }) => {
+])("a $kind list finds a batch of documents where a scan does", async ({ kind, ...size }) => {
   const property = fc.property(fc.uniqueArray(doc, { ...size, size: "max" }), fc.array(doc), (unsorted, others) => {
     const docs = unsorted.toSorted((left, right) => left - right);
     const list = new PostingList(docs.length, DOCS, (into) => into.set(docs));
@@ -21,5 +21,5 @@ test.each([
       batch.map((it, place) => [place, docs.indexOf(it)]).filter(([, index]) => index >= 0),
     );
   });
-  fc.assert(property, runs(50));
+  await fc.assert(property, runs(50));
 });

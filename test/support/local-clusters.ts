@@ -50,11 +50,8 @@ export class Interceptor {
   };
 }
 
-/** A promise that the test settles. Node 20 has no `Promise.withResolvers`. */
+/** A promise that the test settles. */
 export function gate() {
-  let open = () => {};
-  const opened = new Promise<void>((resolve) => {
-    open = resolve;
-  });
+  const { promise: opened, resolve: open } = Promise.withResolvers<void>();
   return { opened, open };
 }

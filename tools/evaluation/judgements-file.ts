@@ -35,11 +35,11 @@ export async function readJudgements(path: string): Promise<Judgements> {
     const [query, document, grade] = layout.places.map((place) => cells[place]);
     if (query === "" || document === "") throw invalid("an id is empty");
     if (!GRADE.test(grade)) throw invalid(`the grade ${quote(grade)} is not a whole number; ${EXPECTED}`);
-    const grades = judgements.get(query) ?? new Map<string, number>();
+    const grades = judgements.getOrInsertComputed(query, () => new Map());
     if ((grades.get(document) ?? Number(grade)) !== Number(grade)) {
       throw invalid(`document ${quote(document)} already has another grade for query ${quote(query)}`);
     }
-    judgements.set(query, grades.set(document, Number(grade)));
+    grades.set(document, Number(grade));
   });
   if (judgements.size === 0) throw invalid(`${path} holds no judgements`);
   return judgements;

@@ -17,9 +17,9 @@ export class SourceKeys {
   /** Values alone cannot tell a file that has grown from another that starts alike, so its name counts too. */
   ofFile(path: string, head: readonly SourceRecord[]): string {
     const key = `${basename(path).replace(/\.gz$/i, "")}/${digestOf(head.slice(0, 1))}`;
-    const paths = this.#paths.get(key) ?? [];
-    if (!paths.includes(resolve(path))) this.#paths.set(key, [...paths, resolve(path)]);
-    return hash("sha256", `${key}/${this.#paths.get(key)?.indexOf(resolve(path))}`);
+    const paths = this.#paths.getOrInsert(key, []);
+    if (!paths.includes(resolve(path))) paths.push(resolve(path));
+    return hash("sha256", `${key}/${paths.indexOf(resolve(path))}`);
   }
 
   /** A pipe has no name, so all of its head stands in for one. */

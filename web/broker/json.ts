@@ -1,16 +1,4 @@
-/** A number as it was written. `JSON.stringify` writes it back unchanged. */
-interface RawNumber {
-  readonly rawJSON: string;
-}
-
-declare global {
-  interface JSON {
-    rawJSON(text: string): RawNumber;
-    isRawJSON(value: unknown): value is RawNumber;
-  }
-}
-
-export type Scalar = string | number | boolean | null | RawNumber;
+export type Scalar = string | number | boolean | null | RawJSON;
 export type Json = Scalar | Json[] | JsonObject;
 export interface JsonObject {
   readonly [key: string]: Json;
@@ -18,8 +6,10 @@ export interface JsonObject {
 
 /** A number that a double would spell differently, such as a 64-bit id, stays as it was written. */
 export function parseKeepingDigits(text: string): unknown {
-  return JSON.parse(text, (_, value: unknown, context?: { source: string }) =>
-    typeof value === "number" && context && context.source !== `${value}` ? JSON.rawJSON(context.source) : value,
+  return JSON.parse(text, (_, value: unknown, context?: { source?: string }) =>
+    typeof value === "number" && context?.source && context.source !== `${value}`
+      ? JSON.rawJSON(context.source)
+      : value,
   );
 }
 

@@ -47,7 +47,7 @@ export function barsOf(scale: Scale, buckets: readonly FacetBucket[]): Bar[] {
 
   const counts = buckets.map(({ from, count }) => ({ ms: Date.parse(`${from}`), count }));
   const bars: Bar[] = [];
-  for (const next = first; next.getTime() <= last; ) {
+  for (const next = first; next.getTime() <= last;) {
     const start = next.getTime();
     const end = next.setUTCMonth(next.getUTCMonth() + months, next.getUTCDate() + days);
     const count = counts.reduce((sum, { ms, count }) => sum + (ms >= start && ms < end ? count : 0), 0);

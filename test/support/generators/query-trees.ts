@@ -1,5 +1,5 @@
 /** Random structured queries over `FULL_STORIES`. */
-import fc from "fast-check";
+import * as fc from "fast-check";
 import type { QueryTree } from "../../../core/api.ts";
 import { boost, given, match, often, sometimes } from "./choices.ts";
 import { AUTHORS, PERIODS, PLACES, PRICES, sentence, zipfian } from "./stories.ts";

@@ -1,5 +1,5 @@
 /** Random facets, sorts, groups and highlights over `FULL_STORIES`. */
-import fc from "fast-check";
+import * as fc from "fast-check";
 import type { FacetRequest } from "../../../core/api.ts";
 import { given, often, sometimes } from "./choices.ts";
 import { PERIODS, PRICES, TEXT_FIELDS } from "./stories.ts";

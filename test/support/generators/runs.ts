@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 
 /**
  * CONCORD_SEED picks other random cases, CONCORD_RUNS=10 tries ten times as many, and CONCORD_SHRINK=1 reduces
@@ -12,9 +12,9 @@ export function scaled(count: number): number {
 }
 
 export function runs(count: number) {
-  return { seed: SEED, numRuns: scaled(count), endOnFailure: !process.env.CONCORD_SHRINK, includeErrorInReport: true };
+  return { seed: SEED, numRuns: scaled(count), endOnFailure: !process.env.CONCORD_SHRINK };
 }
 
-export function sample<Value>(arbitrary: fc.Arbitrary<Value>, count: number): Value[] {
-  return fc.sample(arbitrary, { seed: SEED, numRuns: count, unbiased: true });
+export function sample<Value>(arbitrary: fc.Arbitrary<Value>, count: number): Promise<Value[]> {
+  return fc.sample(arbitrary, { seed: SEED, numRuns: count, plugins: [fc.unbiased()] });
 }

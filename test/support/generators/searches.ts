@@ -1,5 +1,5 @@
 /** Random searches over `FULL_STORIES`, in the whole query syntax and with every result feature. */
-import fc from "fast-check";
+import * as fc from "fast-check";
 import type { Clause, Node, Search } from "../oracle/query-tree.ts";
 import { boost, given, match, often, sometimes } from "./choices.ts";
 import { queryTrees } from "./query-trees.ts";

@@ -1,5 +1,5 @@
 /** Random news stories with a field of every type, from pools small enough that queries hit them. */
-import fc from "fast-check";
+import * as fc from "fast-check";
 
 export const STORIES = {
   fields: {

@@ -1,5 +1,5 @@
 /** Vectors that are hard on a quantized scan. */
-import fc from "fast-check";
+import * as fc from "fast-check";
 
 export const METRICS = ["cosine", "dot", "l2"];
 

@@ -1,5 +1,4 @@
 import { isUtf8 } from "node:buffer";
-// Node 20's own TextDecoder reads Windows-1252 as Latin-1, which loses curly quotes and the euro sign.
 import { getBOMEncoding, normalizeEncoding, TextDecoder } from "@exodus/bytes/encoding.js";
 import { invalid, quote } from "../../../core/errors.ts";
 import { formatPlace } from "../rows.ts";

@@ -69,8 +69,8 @@ function piecesOf({ layout, placement }: Placed, count: number): Piece[] {
   const parents = new Map<number, Map<Key, number>>();
   for (const [at, parent] of placement.entries()) {
     const key = layout.kind === "field" ? layout.keys?.keys[at] : undefined;
-    const counts = parents.get(parent) ?? new Map<Key, number>();
-    parents.set(parent, counts.set(key, (counts.get(key) ?? 0) + 1));
+    const counts = parents.getOrInsertComputed(parent, () => new Map());
+    counts.set(key, (counts.get(key) ?? 0) + 1);
   }
   const splits = Array.from(parents, ([parent, counts]) => ({
     parent,

@@ -79,7 +79,7 @@ async function* readRowGroups(file: ParquetFile, input: Input, context: ReaderCo
   let line = 0;
   for (const group of metadata.row_groups) {
     const values = columns.map(({ name }) => columnValues(file.slice, schema, group, name));
-    for (let row = 0, rows = Number(group.num_rows); row < rows; ) {
+    for (let row = 0, rows = Number(group.num_rows); row < rows;) {
       const batch: SourceRecord[] = [];
       for (let bytes = 0; row < rows && bytes < BATCH_BYTES; row++) {
         batch.push(toRecord(input.name, ++line, columns, values));
