@@ -1,9 +1,9 @@
 import { isIP } from "node:net";
 import { checkServerIdentity } from "node:tls";
 import {
+  ChannelCredentials,
   type ChannelOptions,
   Client,
-  credentials as channelCredentials,
   InterceptingCall,
   type Interceptor,
   Server,
@@ -36,26 +36,44 @@ export function formatAddress({ host, port }: Address): string {
   return host.includes(":") ? `[${host}]:${port}` : `${host}:${port}`;
 }
 
-/** A connection of its own, which comes back within a quarter of a second of its server. */
-export function connect(address: string, credentials: Credentials = {}): Client {
-  const { key, ca } = credentials;
-  const target = parseAddress(address);
-  checkCalling(target.host, credentials);
+interface Route {
+  readonly target: string;
+  readonly transport: ChannelCredentials;
+  readonly channelOptions: ChannelOptions;
+}
+
+/** What a channel needs to reach an address directly, on a connection of its own. */
+export function routeTo(address: string, credentials: Credentials, certificate?: Certificate): Route {
+  const { host, port } = parseAddress(address);
+  const authority = formatAddress({ host, port });
+  const bytes = (pem: string | undefined) => (pem === undefined ? null : Buffer.from(pem));
   const transport = usesTls(credentials)
-    ? channelCredentials.createSsl(ca === undefined ? null : Buffer.from(ca), null, null, {
-        checkServerIdentity: (_, certificate) => checkServerIdentity(target.host, certificate),
+    ? ChannelCredentials.createSsl(bytes(credentials.ca), bytes(certificate?.key), bytes(certificate?.cert), {
+        checkServerIdentity: (_, shown) => checkServerIdentity(host, shown),
       })
-    : channelCredentials.createInsecure();
-  return new Client(`dns:${formatAddress(target)}`, transport, {
-    interceptors: key === undefined ? [] : [showing(key)],
+    : ChannelCredentials.createInsecure();
+  const channelOptions = {
     // grpc-js would give an IP address as TLS's server name, which Node refuses.
-    ...(isIP(target.host) && { "grpc.ssl_target_name_override": "unnamed.invalid" }),
-    "grpc.default_authority": formatAddress(target),
-    ...KEEPALIVE,
-    "grpc.enable_retries": 0,
+    ...(isIP(host) && { "grpc.ssl_target_name_override": "unnamed.invalid" }),
+    "grpc.default_authority": authority,
+    "grpc.enable_channelz": 0,
     "grpc.enable_http_proxy": 0,
     "grpc.service_config_disable_resolution": 1,
     "grpc.use_local_subchannel_pool": 1,
+  };
+  return { target: `dns:${authority}`, transport, channelOptions };
+}
+
+/** A connection that comes back within a quarter of a second of its server. */
+export function connect(address: string, credentials: Credentials = {}): Client {
+  const { key } = credentials;
+  checkCalling(parseAddress(address).host, credentials);
+  const { target, transport, channelOptions } = routeTo(address, credentials);
+  return new Client(target, transport, {
+    interceptors: key === undefined ? [] : [showing(key)],
+    ...channelOptions,
+    ...KEEPALIVE,
+    "grpc.enable_retries": 0,
     "grpc.initial_reconnect_backoff_ms": 50,
     "grpc.max_reconnect_backoff_ms": 250,
     "grpc.dns_min_time_between_resolutions_ms": 1000,

@@ -1,14 +1,11 @@
-// These policies go to etcd3, so cockatiel stays at the major version that it uses.
-import { noop } from "cockatiel";
-import { Etcd3, type ICompare, type IRequestOp, Range } from "etcd3";
+import { type Etcd3, type ICompare, type IRequestOp, Range } from "etcd3";
 import { ConcordError } from "../../core/errors.ts";
 import type { Coordinator, Stored, Swap } from "../../core/replication/coordinator.ts";
-import { formatAddress, parseAddress } from "../../proto/channels.ts";
-import { checkCalling, usesTls } from "../../proto/credentials.ts";
+import { parseAddress } from "../../proto/channels.ts";
+import { checkCalling } from "../../proto/credentials.ts";
 import { withoutBalancerNotes } from "../../proto/grpc-errors.ts";
+import { callLimits, connectToEtcd } from "./etcd-client.ts";
 import type { EtcdOptions } from "./etcd-options.ts";
-
-const CALL_TIMEOUT_MS = 1500;
 
 /**
  * etcd, through its client's plain calls. The client's own leases go by the wall clock and are reported lost only
@@ -82,7 +79,7 @@ export class EtcdCoordinator implements Coordinator {
   async #call<Result>(send: (client: Etcd3, limits: { deadline: number }) => Promise<Result>): Promise<Result> {
     const { endpoints } = this.options;
     const endpoint = endpoints[this.#member % endpoints.length];
-    this.#client ??= this.#connect(endpoint);
+    this.#client ??= connectToEtcd(endpoint, this.options);
     const client = this.#client;
     try {
       return await send(client, callLimits());
@@ -95,28 +92,6 @@ export class EtcdCoordinator implements Coordinator {
       throw new ConcordError("UNAVAILABLE", `etcd at ${endpoint}: ${problemOf(cause)}`, { cause });
     }
   }
-
-  #connect(endpoint: string): Etcd3 {
-    const { ca, certificate, login } = this.options;
-    const bytes = (pem: string | undefined) => (pem === undefined ? undefined : Buffer.from(pem));
-    const credentials = {
-      rootCertificate: bytes(ca) as Buffer,
-      certChain: bytes(certificate?.cert),
-      privateKey: bytes(certificate?.key),
-    };
-    return new Etcd3({
-      hosts: `dns:${formatAddress(parseAddress(endpoint))}`,
-      credentials: usesTls(this.options) ? credentials : undefined,
-      auth: login && { ...login, callOptions: callLimits },
-      faultHandling: { host: () => noop, global: noop },
-      grpcOptions: {
-        "grpc.enable_channelz": 0,
-        "grpc.enable_http_proxy": 0,
-        "grpc.service_config_disable_resolution": 1,
-        "grpc.use_local_subchannel_pool": 1,
-      },
-    });
-  }
 }
 
 /** Without grpc-js's notes on its timings and its load balancer, so that a log shows an outage once. */
@@ -124,8 +99,4 @@ function problemOf(cause: unknown): string {
   const details = ConcordError.from(cause).message.replace(/^\d+ [A-Z_]+: /, "");
   if (details.startsWith("Deadline exceeded")) return "it does not answer";
   return withoutBalancerNotes(details).replace(/ \(\d{4}-[^)]*\)/, "");
-}
-
-function callLimits(): { deadline: number } {
-  return { deadline: Date.now() + CALL_TIMEOUT_MS };
 }

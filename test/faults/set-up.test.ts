@@ -1,10 +1,13 @@
 import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { EtcdCoordinator } from "../../cluster/replicas/etcd-coordinator.ts";
 import { BODY_ONLY, createCollection, numbered } from "../support/documents.ts";
+import { expectFailure } from "../support/expectations.ts";
 import { http } from "../support/http-service.ts";
 import { eventually } from "../support/processes.ts";
-import { scratchFolder } from "../support/scratch.ts";
+import { afterTest, scratchFolder } from "../support/scratch.ts";
 import { startEtcd } from "./etcd.ts";
 import { concord, ProcessCluster } from "./process-cluster.ts";
 
@@ -63,6 +66,42 @@ test("replicas work over TLS with a secret and etcd's password, through a compac
   await eventually(() => collection.deleteMany({ ids: [3] }));
   expect(await collection.total()).toBe(DOCUMENTS.length - 1);
   for (const { output } of [...cluster.backends, ...cluster.brokers]) expect(output).not.toContain(PASSWORD);
+});
+
+test("a caller of etcd checks its certificate, shows its own, and logs in again when its token is revoked", async () => {
+  const { cert, key } = selfSigned();
+  const tls = ["--cert-file", cert, "--key-file", key, "--client-cert-auth", "--trusted-ca-file", cert];
+  const { endpoints } = await startEtcd(1, [...tls, "--bcrypt-cost", "4"]);
+  const reach = ["--endpoints", endpoints[0], "--cacert", cert, "--cert", cert, "--key", key];
+  const etcdctl = (...args: string[]) => eventually(async () => execFileSync("etcdctl", [...reach, ...args]));
+  await etcdctl("user", "add", "root", "--new-user-password", PASSWORD);
+  await etcdctl("auth", "enable");
+  const certificate = { cert: readFileSync(cert, "utf8"), key: readFileSync(key, "utf8") };
+  function coordinatorWith(options) {
+    const login = { username: "root", password: PASSWORD };
+    const coordinator = new EtcdCoordinator({
+      endpoints,
+      cluster: "a",
+      ca: certificate.cert,
+      certificate,
+      login,
+      ...options,
+    });
+    afterTest(() => coordinator.close());
+    return coordinator;
+  }
+  const refuses = (options, words: string) =>
+    eventually(() => expectFailure(coordinatorWith(options).read(""), "UNAVAILABLE", words));
+
+  const coordinator = coordinatorWith({});
+  const lease = await eventually(() => coordinator.grant(60_000));
+  await etcdctl("auth", "disable");
+  await etcdctl("auth", "enable");
+  expect(await coordinator.read("")).toEqual(new Map());
+  expect(await coordinator.renew(lease)).toBe(true);
+  await refuses({ login: { username: "root", password: "wrong" } }, "authentication failed");
+  await refuses({ certificate: undefined }, "etcd at");
+  await refuses({ ca: readFileSync(selfSigned().cert, "utf8") }, "certificate");
 });
 
 test("a wrong set-up is named", async () => {
