@@ -14,6 +14,7 @@ describe("a folder", () => {
       "c.txt": "Plain\r\nwords\n",
       "d.txt": Buffer.from("é", "latin1"),
       "e.htm": Buffer.from('<meta charset="windows-1252">é\x80', "latin1"),
+      "f.htm": Buffer.from('<?xml version="1.0" encoding="ISO-8859-1"?><p>é', "latin1"),
       ".git/e.txt": "hidden",
       "logo.png": "",
     });
@@ -26,6 +27,7 @@ describe("a folder", () => {
         { id: "b/post.md", title: "Post", tags: ["a"], original_id: 7, body: "Head\nSome bold link." },
         { id: "c.txt", title: "c", body: "Plain\nwords" },
         { id: "e.htm", title: "e", body: "é€" },
+        { id: "f.htm", title: "f", body: "é" },
       ].map(inFolder),
     );
     expect(problems).toEqual([expect.stringContaining("--encoding")]);
