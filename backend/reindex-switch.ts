@@ -3,7 +3,7 @@ import type { Catalog, CatalogEntry, Generation } from "../core/catalog.ts";
 import { ConcordError } from "../core/errors.ts";
 import type { RebuildReport } from "../core/partition.ts";
 import type { CollectionStore, StoreContext } from "./store/collection-store.ts";
-import { Rebuild } from "./store/rebuild.ts";
+import { type Misfits, Rebuild } from "./store/rebuild.ts";
 
 /** How long a caller that waits for a reindex goes without news. */
 const REPORT_MS = 250;
@@ -33,8 +33,9 @@ export class ReindexSwitch {
     return this.#rebuilds.get(generation);
   }
 
-  start(source: CollectionStore, entry: CatalogEntry, next: Generation): Rebuild {
-    return this.#rebuilds.getOrInsertComputed(next.generation, () => new Rebuild(source, entry, next, this.context));
+  start(source: CollectionStore, entry: CatalogEntry, next: Generation, misfits: Misfits = "fail"): Rebuild {
+    const begin = () => new Rebuild(source, entry, next, this.context, misfits);
+    return this.#rebuilds.getOrInsertComputed(next.generation, begin);
   }
 
   /** Waits a little for the copy to end, and gives its failure if it has one. */
@@ -50,7 +51,8 @@ export class ReindexSwitch {
 
   /** The old store is the truth until the record is saved, so after a restart or a failure this copies it anew. */
   async finish(source: CollectionStore, entry: CatalogEntry, next: Generation): Promise<CollectionStore> {
-    const rebuild = this.start(source, entry, next);
+    // Every document fitted before the switch was decided. One that does not is a promoted replica's, and outdated.
+    const rebuild = this.start(source, entry, next, "drop");
     await rebuild.ended;
     this.switching.add(entry.id);
     return rebuild.finish();

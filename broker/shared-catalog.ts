@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { isDeepStrictEqual } from "node:util";
 import { type Catalog, EMPTY_CATALOG, hasLeft, thawed } from "../core/catalog.ts";
 import { Deadline } from "../core/deadline.ts";
 import { ConcordError, hasCode } from "../core/errors.ts";
@@ -11,13 +10,13 @@ import { partitionFailure } from "./partition-failure.ts";
 /** Asking around for the catalog waits this long for a partition that hangs. */
 const PATIENCE_MS = 1000;
 const REMEMBERED_COMMITS = 64;
+/** After a promotion every broker leaps to the same revision, past any lost one that another may still know. */
+const REVISION_LEAP = 1_000_000;
 
 /** One layout's catalog, as this broker last heard of it. A revision commits on partition 0, and is then spread. */
 export class SharedCatalog {
   #known = EMPTY_CATALOG;
   #knownSince = 0;
-  /** The promotion in partition 0 that this broker has made good. */
-  #mendedAt: number | undefined;
 
   constructor(private readonly layout: Layout) {}
 
@@ -27,7 +26,7 @@ export class SharedCatalog {
 
   /** Whether the cluster has left this layout, or has yet to reach it. */
   get isElsewhere(): boolean {
-    return hasLeft(this.#known) || this.#known.arrival?.isComplete === false;
+    return isElsewhere(this.#known);
   }
 
   checkInUse(): void {
@@ -97,15 +96,11 @@ export class SharedCatalog {
   async #heldByFirst(deadline: Deadline): Promise<Catalog> {
     const own = await this.heldBy(0, deadline);
     const promotedAt = this.layout.promotedAt?.(0);
-    if (promotedAt === undefined || promotedAt === this.#mendedAt) return own;
+    if (promotedAt === undefined || promotedAt === own.mendedAt) return own;
     const held = await Promise.all(this.layout.partitions.map((_, index) => this.heldBy(index, deadline)));
-    const latest = held.reduce((best, catalog) => (catalog.revision >= best.revision ? catalog : best));
-    // It may also hold a revision that a failover took back, and whose number was used again.
-    const hasForked = held[0].revision === latest.revision && !isDeepStrictEqual(held[0], latest);
-    const mended = hasForked ? { ...latest, revision: latest.revision + 1 } : latest;
-    await this.putFirst(mended, hasForked, deadline);
-    this.#mendedAt = promotedAt;
-    return mended;
+    await this.#ask(0, (first) => first.putCatalog(mended([...held, this.#known], promotedAt), false, deadline));
+    // Another broker's may have come first.
+    return this.heldBy(0, deadline);
   }
 
   #putEverywhere(catalog: Catalog, deadline: Deadline): Promise<void>[] {
@@ -125,6 +120,19 @@ export class SharedCatalog {
       throw partitionFailure(this.layout, index, error, "UNAVAILABLE");
     });
   }
+}
+
+/** Partition 0's comes first, and loses a tie: it may be a revision that a failover took back. */
+function mended(catalogs: readonly Catalog[], promotedAt: number): Catalog {
+  const latest = catalogs.reduce((best, catalog) => (catalog.revision >= best.revision ? catalog : best));
+  // A layout that is not in use takes its revisions from another's.
+  if (latest.mendedAt === promotedAt || isElsewhere(latest)) return latest;
+  const revision = (Math.round(latest.revision / REVISION_LEAP) + 1) * REVISION_LEAP;
+  return { ...latest, revision, mendedAt: promotedAt };
+}
+
+function isElsewhere(catalog: Catalog): boolean {
+  return hasLeft(catalog) || catalog.arrival?.isComplete === false;
 }
 
 function briefly(deadline: Deadline): Deadline {

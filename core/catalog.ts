@@ -59,6 +59,8 @@ export interface Catalog {
   readonly lineage?: string;
   /** Random tokens of the latest commits, by which one whose reply was lost finds that it has landed. */
   readonly commits?: readonly string[];
+  /** The last promotion in partition 0 after which a broker has gathered the latest revision. */
+  readonly mendedAt?: number;
   readonly collections: readonly CatalogEntry[];
   readonly departure?: Departure;
   readonly arrival?: Arrival;

@@ -14,6 +14,9 @@ const STEPS_IN_FLIGHT = 8;
 /** The collection's writers wait for the second store only once it is this far behind them. */
 const MAX_LAG_BYTES = 8 * 1024 * 1024;
 
+/** What becomes of documents that do not fit the new schema. */
+export type Misfits = "fail" | "drop";
+
 interface Copy {
   readonly count: number;
   readonly bytes: number;
@@ -43,6 +46,7 @@ export class Rebuild {
     entry: CatalogEntry,
     { generation, definition }: Generation,
     context: StoreContext,
+    private readonly misfits: Misfits,
   ) {
     this.#schema = new Schema(definition);
     this.total = source.indexedCount;
@@ -115,8 +119,9 @@ export class Rebuild {
         const { done, value: id } = ids.next();
         if (done) break;
         const document = this.source.document(id);
-        (document ? present : absent).push(id);
-        if (document) documents.push(this.#checked(id, document));
+        const isCopied = document && this.#fits(id, document);
+        (isCopied ? present : absent).push(id);
+        if (isCopied) documents.push(document);
         bytes += id.length + (document?.length ?? 0);
       }
     } catch (error) {
@@ -130,11 +135,12 @@ export class Rebuild {
     return { count, bytes, written: Promise.all(writes).then(() => {}, this.#fail) };
   }
 
-  #checked(id: string, document: Buffer): Buffer {
+  #fits(id: string, document: Buffer): boolean {
     try {
       new ParsedDocument(document.toString()).check(this.#schema);
-      return document;
+      return true;
     } catch (error) {
+      if (this.misfits === "drop") return false;
       throw invalid(`the document ${quote(id)} does not fit the new schema: ${ConcordError.from(error).message}`);
     }
   }

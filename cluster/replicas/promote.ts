@@ -27,7 +27,8 @@ export async function promote(coordinator: Coordinator, place: Place, address: s
   if (freshest.inSyncAt > inSyncAt) {
     throw refusal(`${freshest.address} was in sync later than ${address}, which would overwrite it; promote that one`);
   }
-  const serial = Math.max(record?.serial ?? 0, inSyncAt) + 1;
+  // Without a record, a folder that is not running may remember any earlier serial.
+  const serial = Math.max(record?.serial ?? Date.now(), inSyncAt) + 1;
   const epoch = (record?.epoch ?? 0) + 1;
   const alone = { primary: null, inSync: [folderId], leaving: [] };
   const next = { id: setId, epoch, serial, ...alone, inherited: { lineage }, promotedAt: serial };

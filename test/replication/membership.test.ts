@@ -124,22 +124,78 @@ test.concurrent.each([
   { missed: "a revision whose number it has used itself", isForked: true },
 ])("a promoted replica of partition 0 that missed $missed undoes none", async ({ isForked }) => {
   const { cluster, collection, replicas } = await start({ partitions: 2 });
-  const [last, stale] = replicas;
-  await stale.stop();
-  if (isForked) {
-    const alone = await LocalPartition.open({ directory: stale.directory, ...stale.place });
-    await alone.putCatalog({ ...alone.savedCatalog, revision: alone.savedCatalog.revision + 1 }, true);
-    await alone.close();
-  } else await collection.reindex({ fields: { body: { type: "text", analyzer: "english" } } });
-  const later = await createCollection(cluster.broker, BODY_ONLY, DOCUMENTS);
-  await last.stop();
-  await stale.start();
-  await eventually(() => promote(cluster.etcd, stale.place, stale.name));
+  const later = await loseChange({ cluster, replicas }, async () => {
+    if (isForked) {
+      const alone = await LocalPartition.open({ directory: replicas[1].directory, ...replicas[1].place });
+      await alone.putCatalog({ ...alone.savedCatalog, revision: alone.savedCatalog.revision + 1 }, true);
+      await alone.close();
+    } else await collection.reindex({ fields: { body: { type: "text", analyzer: "english" } } });
+    return createCollection(cluster.broker, BODY_ONLY, DOCUMENTS);
+  });
 
   const restarted = await cluster.newBroker();
   for (const name of ["a", "b", "c", "d", "e"]) await eventually(() => restarted.putCollection(name, BODY_ONLY));
   expect(await later.through(restarted).total()).toBe(DOCUMENTS.length / 2);
   expect(await collection.through(restarted).total({ text: "beans" })).toBe(isForked ? 0 : 150);
+
+  // From then on, partition 0 is trusted by itself.
+  for (const backend of await cluster.inSync(1)) await backend.stop();
+  const partial = await collection.through(await cluster.newBroker()).search({ allowPartial: true, timeoutMs: 2000 });
+  expect(partial.missingPartitions).toEqual([1]);
+});
+
+/** Destroys the only replica that has `change`, and promotes the other. */
+async function loseChange({ cluster, replicas: [last, stale] }, change) {
+  await stale.stop();
+  const result = await change();
+  await last.stop();
+  await stale.start();
+  await eventually(() => promote(cluster.etcd, stale.place, stale.name));
+  await cluster.untilAllInSync();
+  return result;
+}
+
+test.concurrent("a promoted replica follows a reindex that its outdated documents do not fit", async () => {
+  const { cluster, collection, replicas } = await start({ partitions: 2 });
+  await collection.write([{ id: 2, body: "cocoa", year: "unknown" }]);
+  await loseChange({ cluster, replicas }, async () => {
+    await collection.deleteMany({ ids: [2] });
+    await collection.reindex({ fields: { body: { type: "text" }, year: { type: "number" } } });
+  });
+  await eventually(() => cluster.broker.putCollection("later", BODY_ONLY));
+  expect(await collection.total()).toBe(DOCUMENTS.length - 1);
+});
+
+test.concurrent("revisions that only a broker remembers do not replace those made after a promotion", async () => {
+  const { cluster, collection, replicas } = await start();
+  await loseChange({ cluster, replicas }, async () => {
+    for (const name of ["a", "b", "c"]) await cluster.broker.putCollection(name, BODY_ONLY);
+  });
+  const later = await createCollection(await cluster.newBroker(), BODY_ONLY, DOCUMENTS);
+  await expectFailure(cluster.broker.search("c", {}), "NOT_FOUND");
+  await cluster.broker.putCollection("d", BODY_ONLY);
+  expect([await collection.total(), await later.total()]).toEqual([DOCUMENTS.length, DOCUMENTS.length]);
+});
+
+test.concurrent("a replica that was down when etcd lost its data counts as older than any since", async () => {
+  const { cluster, replicas } = await start();
+  const [first, second] = replicas;
+  await second.stop();
+  for (let round = 0; round < 3; round++) {
+    const passing = await cluster.add(0, 1);
+    await cluster.untilAllInSync();
+    await passing.stop();
+  }
+  await first.stop();
+  cluster.etcd.wipe();
+  await second.start();
+  await eventually(() => promote(cluster.etcd, second.place, second.name));
+  await cluster.untilAllInSync();
+  await second.stop();
+  cluster.etcd.wipe();
+  for (const backend of [first, second]) await backend.start();
+  await until(() => [...cluster.etcd.keys.keys()].filter((key) => key.startsWith("sets/")).length === 2);
+  await expectFailure(promote(cluster.etcd, first.place, first.name), "FAILED_PRECONDITION", `${second.name} was in`);
 });
 
 test.concurrent("when etcd loses its data, a stale replica is not promoted over a whole one", async () => {
