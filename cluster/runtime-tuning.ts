@@ -42,4 +42,6 @@ export function tuneRuntimeForServing(): void {
   setFlagsFromString("--heap-growing-percent=300");
   // Between two searches their classes have no instances. Collecting the shapes would discard the code built on them.
   setFlagsFromString("--retain-maps-for-n-gc=1000000");
+  // Code that runs once for a request would stay in the middle tier for thousands of them.
+  setFlagsFromString("--invocation-count-for-turbofan=600");
 }
