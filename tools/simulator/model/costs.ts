@@ -21,7 +21,7 @@ const costs = keys.refine(({ search, brokerCall }) => search + brokerCall > 0, "
 export type Costs = z.output<typeof costs>;
 
 /** Fitted by `npm run bench:model` on two cores. They are constants so that a seed decides the whole output. */
-export const DEFAULT_COSTS: Costs = { search: 133, brokerCall: 10.4, backendCall: 59.5, work: 0.0192, message: 179 };
+export const DEFAULT_COSTS: Costs = { search: 133, brokerCall: 13.8, backendCall: 75.7, work: 0.0186, message: 286 };
 
 export function readCosts(path: string): Promise<Costs> {
   return readJsonFile(path, costs);
