@@ -68,7 +68,7 @@ export class NumberColumn {
     private readonly metadata: NumbersMetadata,
   ) {
     this.#summaries = new Float64Array(aligned(input.read(...metadata.summaries)));
-    this.#cacheKey = input.cache.reserveKeys(1);
+    this.#cacheKey = input.reserveKeys(1);
     for (let block = 0; block < this.#summaries.length / 3; block++) {
       this.least = Math.min(this.least, this.leastIn(block));
       this.greatest = Math.max(this.greatest, this.greatestIn(block));

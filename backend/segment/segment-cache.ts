@@ -9,6 +9,9 @@ export interface Cacheable {
   readonly byteSize: number;
 }
 
+/** Keys from `first` up to `end`, and the strings that begin with one of those numbers. */
+export type KeyRange = readonly [first: number, end: number];
+
 type CacheLimits = Pick<Tuning, "cacheBytes"> & Partial<Pick<Tuning, "maxCacheBytes" | "vectorBytes">>;
 
 /** Holds what segments have decoded, within a budget. Segments never change, so no entry goes stale. */
@@ -58,6 +61,14 @@ export class SegmentCache {
     this.#entries.delete(key);
   }
 
+  /** Walks the whole cache. */
+  deleteAll(ranges: readonly KeyRange[]): void {
+    for (const key of [...this.#entries.keys()]) {
+      const number = typeof key === "number" ? key : Number.parseInt(key, 10);
+      if (ranges.some(([first, end]) => number >= first && number < end)) this.#entries.delete(key);
+    }
+  }
+
   get #budget(): number {
     return Math.max(this.#leastBytes, BUDGET_PER_INDEX_BYTE * this.#indexBytes);
   }
@@ -71,6 +82,8 @@ export class SegmentCache {
 export interface SegmentInput {
   readonly docCount: number;
   readonly cache: SegmentCache;
+  /** As the cache's, for entries that are of no use once the segment has closed. */
+  reserveKeys(count: number): number;
   /** Uses `into` where it is large enough. */
   read(start: number, end: number, into?: Buffer): Buffer;
   /** As `read`, but the bytes last only until the next `peek`. */

@@ -10,7 +10,7 @@ import { type Extent, PagedFile } from "../storage/paged-file.ts";
 import { VectorColumn, type VectorsMetadata } from "../vectors/vector-column.ts";
 import { type IdsMetadata, IdTable } from "./id-table.ts";
 import { NumberColumn, type NumbersMetadata } from "./number-column.ts";
-import type { SegmentCache, SegmentInput } from "./segment-cache.ts";
+import type { KeyRange, SegmentCache, SegmentInput } from "./segment-cache.ts";
 import { StoredDocuments, type StoredMetadata } from "./stored-documents.ts";
 import { type IndexMetadata, TermIndex } from "./term-index.ts";
 
@@ -40,6 +40,8 @@ export interface LengthsMetadata {
   readonly tokens: number;
 }
 
+/** The cached entries of a smaller index are left to age, since such segments close many times a second. */
+const SWEPT_INDEX_BYTES = 512 * 1024;
 const peeked = Buffer.allocUnsafeSlow(64 * 1024);
 
 /**
@@ -51,6 +53,7 @@ export class Segment implements SegmentInput {
   readonly metadata: SegmentMetadata;
   readonly #paged: PagedFile<SegmentMetadata>;
   readonly #fields: ReadonlyMap<string, SegmentField>;
+  readonly #keys: KeyRange[] = [];
   #file: ReadableFile;
   #users = 0;
   #ids: IdTable | undefined;
@@ -96,6 +99,12 @@ export class Segment implements SegmentInput {
     return compareIds(id, highest) > 0 || compareIds(id, lowest) < 0 ? -1 : this.ids.find(id);
   }
 
+  reserveKeys(count: number): number {
+    const first = this.cache.reserveKeys(count);
+    this.#keys.push([first, first + count]);
+    return first;
+  }
+
   read(start: number, end: number, into?: Buffer): Buffer {
     this.cache.bytesRead += end - start;
     return this.#paged.read(start, end, into);
@@ -117,6 +126,7 @@ export class Segment implements SegmentInput {
 
   release(): void {
     if (--this.#users > 0) return;
+    if (this.#indexBytes >= SWEPT_INDEX_BYTES) this.cache.deleteAll(this.#keys);
     this.cache.addIndexBytes(-this.#indexBytes);
     this.#file.close();
     for (const field of this.#fields.values()) field.close();
@@ -143,7 +153,7 @@ export class SegmentField {
     readonly input: SegmentInput,
     readonly metadata: FieldMetadata,
   ) {
-    this.cacheKey = input.cache.reserveKeys(1);
+    this.cacheKey = input.reserveKeys(1);
   }
 
   get summary(): Summary {

@@ -120,7 +120,7 @@ export class TermIndex {
     this.counts = dictionary.varints(this.terms.count);
     this.postingOffsets = dictionary.offsets(this.terms.count);
     this.positionOffsets = dictionary.offsets(this.terms.count);
-    this.firstCacheKey = input.cache.reserveKeys(this.terms.count * 2 + 1);
+    this.firstCacheKey = input.reserveKeys(this.terms.count * 2 + 1);
   }
 
   postings(ordinal: number): PostingList {

@@ -48,3 +48,20 @@ test("a cache of a given size keeps to it", () => {
   openSegment(cache);
   expect(fill(cache)()).toBe(10);
 });
+
+test("a large segment takes its entries with it when it closes, and no other's", () => {
+  const long = ids.map((id) => `{"id":${id},"body":"${"cocoa ".repeat(120)}"}\n`);
+  const bytes = buildSegment(new Schema(BODY_ONLY), ids, Buffer.from(long.join("")));
+  const cache = new SegmentCache({ cacheBytes: 2 ** 24 });
+  const segments = [0, 1, 2].map(() => new Segment(fileInMemory("segment", bytes), cache));
+  const keys = segments.map((segment) => {
+    segment.retain();
+    const index = segment.field("body").index("terms");
+    index.positions(0, index.postings(0));
+    const derived = `${index.firstCacheKey} derived`;
+    cache.put(derived, { byteSize: 1 });
+    return [index.firstCacheKey, index.firstCacheKey + 1, derived];
+  });
+  segments[1].release();
+  expect(keys.map((own) => own.filter((key) => cache.get(key)).length)).toEqual([3, 0, 3]);
+});
