@@ -1,10 +1,10 @@
-import { type Etcd3, type ICompare, type IRequestOp, Range } from "etcd3";
+import { type ICompare, type IRequestOp, Range } from "etcd3";
 import { ConcordError } from "../../core/errors.ts";
 import type { Coordinator, Stored, Swap } from "../../core/replication/coordinator.ts";
 import { parseAddress } from "../../proto/channels.ts";
 import { checkCalling } from "../../proto/credentials.ts";
 import { withoutBalancerNotes } from "../../proto/grpc-errors.ts";
-import { callLimits, connectToEtcd } from "./etcd-client.ts";
+import { type EtcdCall, EtcdClient } from "./etcd-client.ts";
 import type { EtcdOptions } from "./etcd-options.ts";
 
 /**
@@ -14,7 +14,7 @@ import type { EtcdOptions } from "./etcd-options.ts";
  */
 export class EtcdCoordinator implements Coordinator {
   readonly #prefix: string;
-  #client: Etcd3 | undefined;
+  #client: EtcdClient | undefined;
   #member = 0;
 
   constructor(private readonly options: EtcdOptions) {
@@ -76,13 +76,13 @@ export class EtcdCoordinator implements Coordinator {
   }
 
   /** Stays with one member until it fails. The next call then connects to another, and logs in anew. */
-  async #call<Result>(send: (client: Etcd3, limits: { deadline: number }) => Promise<Result>): Promise<Result> {
+  async #call<Result>(send: EtcdCall<Result>): Promise<Result> {
     const { endpoints } = this.options;
     const endpoint = endpoints[this.#member % endpoints.length];
-    this.#client ??= connectToEtcd(endpoint, this.options);
+    this.#client ??= new EtcdClient(endpoint, this.options);
     const client = this.#client;
     try {
-      return await send(client, callLimits());
+      return await client.call(send);
     } catch (cause) {
       if (this.#client === client) {
         client.close();

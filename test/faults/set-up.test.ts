@@ -1,7 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { setTimeout as sleep } from "node:timers/promises";
+import { AuthClient } from "etcd3";
+import { expect, test, vi } from "vitest";
 import { EtcdCoordinator } from "../../cluster/replicas/etcd-coordinator.ts";
 import { BODY_ONLY, createCollection, numbered } from "../support/documents.ts";
 import { expectFailure } from "../support/expectations.ts";
@@ -99,6 +101,18 @@ test("a caller of etcd checks its certificate, shows its own, and logs in again 
   await etcdctl("auth", "enable");
   expect(await coordinator.read("")).toEqual(new Map());
   expect(await coordinator.renew(lease)).toBe(true);
+
+  // Logging in again may take longer than the call had left.
+  await etcdctl("auth", "disable");
+  await etcdctl("auth", "enable");
+  const { authenticate } = AuthClient.prototype;
+  const slowLogin = vi.spyOn(AuthClient.prototype, "authenticate").mockImplementation(async function (...args) {
+    const reply = await authenticate.apply(this, args);
+    return sleep(1600, reply);
+  });
+  expect(await eventually(() => coordinator.read(""))).toEqual(new Map());
+  expect(slowLogin).toHaveBeenCalled();
+  slowLogin.mockRestore();
   await refuses({ login: { username: "root", password: "wrong" } }, "authentication failed");
   await refuses({ certificate: undefined }, "etcd at");
   await refuses({ ca: readFileSync(selfSigned().cert, "utf8") }, "certificate");
