@@ -119,9 +119,9 @@ export class Rebuild {
         const { done, value: id } = ids.next();
         if (done) break;
         const document = this.source.document(id);
-        const isCopied = document && this.#fits(id, document);
-        (isCopied ? present : absent).push(id);
-        if (isCopied) documents.push(document);
+        const isKept = document && this.#fits(id, document);
+        (isKept ? present : absent).push(id);
+        if (isKept) documents.push(document);
         bytes += id.length + (document?.length ?? 0);
       }
     } catch (error) {
